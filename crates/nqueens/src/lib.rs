@@ -1,0 +1,1 @@
+//! Count, list and complete N-Queens boards.
