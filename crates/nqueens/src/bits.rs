@@ -1,0 +1,16 @@
+//! Words as small sets.
+
+/// The positions of the set bits, lowest first.
+pub(crate) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
+    let mut word = word.into();
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(position)
+    })
+}
+
+/// The lowest `count` bits, for `count` up to 64.
+pub(crate) fn low_bits(count: usize) -> u64 {
+    ((1u128 << count) - 1) as u64
+}

@@ -1,0 +1,250 @@
+//! Complete search for boards with few open squares, or few free rows.
+//!
+//! Every row and every column needs a queen, so both are *lines* to branch on. The next line is the one with
+//! the fewest open squares for its weight, and a line gains weight each time that it is left with none
+//! (dom/wdeg: Boussemart, Hemery, Lecoutre and Sais).
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::bits::ones;
+use crate::residue::Residue;
+use crate::stop::{Stop, Stopped};
+use crate::{Square, Variant};
+
+const MAX: usize = Residue::MAX_ROWS;
+
+/// For each free row, an index into the free columns.
+pub(crate) type Choices = [u8; MAX];
+
+/// The lines that still need a queen. Rows are numbered from 0, and columns from [`MAX`].
+#[derive(Clone)]
+struct Lines {
+    len: usize,
+    ids: [u8; 2 * MAX],
+    open: [u64; 2 * MAX],
+}
+
+enum Halt {
+    Stopped,
+    OutOfNodes,
+    Enough,
+}
+
+/// One thread's state.
+pub(crate) struct LineSearch {
+    size: usize,
+    /// For each square that has been tried, the squares of each line that a queen on it leaves.
+    leaves: Vec<Option<Box<[u64; 2 * MAX]>>>,
+    weights: [f32; 2 * MAX],
+    /// One over each weight.
+    lightness: [f32; 2 * MAX],
+    choices: Choices,
+    nodes: u64,
+    node_limit: u64,
+    /// Without it, squares are tried in order.
+    random: Option<Pcg64Mcg>,
+}
+
+struct Run<'a, Visit> {
+    residue: &'a Residue,
+    stop: Stop<'a>,
+    visit: Visit,
+}
+
+impl LineSearch {
+    pub(crate) fn new(residue: &Residue) -> Self {
+        let size = residue.rows.len();
+        Self {
+            size,
+            leaves: vec![None; size * size],
+            weights: [1.0; 2 * MAX],
+            lightness: [1.0; 2 * MAX],
+            choices: [0; MAX],
+            nodes: 0,
+            node_limit: u64::MAX,
+            random: None,
+        }
+    }
+
+    /// Any solution. Restarts keep an unlucky first choice from costing more than a constant factor.
+    pub(crate) fn first(residue: &Residue, seed: u64, stop: Stop) -> Result<Option<Vec<u32>>, Stopped> {
+        let mut search = Self { random: Some(Pcg64Mcg::seed_from_u64(seed)), ..Self::new(residue) };
+        search.node_limit = 256;
+        loop {
+            match search.run(&residue.open, Run { residue, stop, visit: |_: &Choices| Break(()) }) {
+                Continue(()) => return Ok(None),
+                Break(Halt::Enough) => return Ok(Some(residue.board(&search.choices))),
+                Break(Halt::Stopped) => return Err(Stopped),
+                Break(Halt::OutOfNodes) => search.node_limit = search.nodes.saturating_mul(3),
+            }
+        }
+    }
+
+    /// Visits the solutions within `open`, in no set order. Says whether `visit` let it reach them all.
+    pub(crate) fn for_each(
+        &mut self,
+        residue: &Residue,
+        open: &[u64],
+        stop: Stop,
+        visit: impl FnMut(&Choices) -> ControlFlow<()>,
+    ) -> Result<bool, Stopped> {
+        match self.run(open, Run { residue, stop, visit }) {
+            Break(Halt::Stopped) => Err(Stopped),
+            end => Ok(end.is_continue()),
+        }
+    }
+
+    fn run(
+        &mut self,
+        open: &[u64],
+        mut run: Run<impl FnMut(&Choices) -> ControlFlow<()>>,
+    ) -> ControlFlow<Halt> {
+        let size = self.size;
+        let mut root = Lines { len: 2 * size, ids: [0; 2 * MAX], open: [0; 2 * MAX] };
+        for (row, &squares) in open.iter().enumerate() {
+            (root.ids[row], root.ids[size + row], root.open[row]) = (row as u8, (MAX + row) as u8, squares);
+            ones(squares).for_each(|column| root.open[size + column] |= 1 << row);
+        }
+        let tightest = (0..root.len).min_by_key(|&at| root.open[at].count_ones()).unwrap_or(0);
+        self.branch(&mut vec![root; size + 1], tightest, &mut run)
+    }
+
+    /// Tries each square of the line at `at` in `levels[0]`.
+    fn branch(
+        &mut self,
+        levels: &mut [Lines],
+        at: usize,
+        run: &mut Run<impl FnMut(&Choices) -> ControlFlow<()>>,
+    ) -> ControlFlow<Halt> {
+        let (lines, deeper) = levels.split_first_mut().expect("a level for each row, and one more");
+        if lines.len == 0 {
+            return (run.visit)(&self.choices).map_break(|()| Halt::Enough);
+        }
+        let line = usize::from(lines.ids[at]);
+        let turn = self.random.as_mut().map_or(0, |random| random.random_range(0..self.size as u32));
+        for crossing in ones(lines.open[at].rotate_right(turn)).map(|bit| (bit + turn as usize) % MAX) {
+            self.nodes += 1;
+            if self.nodes.is_multiple_of(1024) && run.stop.check().is_err() {
+                return Break(Halt::Stopped);
+            }
+            if self.nodes > self.node_limit {
+                return Break(Halt::OutOfNodes);
+            }
+            let (row, column) = if line < MAX { (line, crossing) } else { (crossing, line - MAX) };
+            self.choices[row] = column as u8;
+            if let Some(next) = self.place(run.residue, row, column, lines, &mut deeper[0]) {
+                self.branch(deeper, next, run)?;
+            }
+        }
+        Continue(())
+    }
+
+    /// Fills `after`, and returns the position of the line to branch on; `None` if a line has no square left.
+    fn place(
+        &mut self,
+        residue: &Residue,
+        row: usize,
+        column: usize,
+        before: &Lines,
+        after: &mut Lines,
+    ) -> Option<usize> {
+        let leaves =
+            self.leaves[row * self.size + column].get_or_insert_with(|| leaves(residue, row, column));
+        let (mut len, mut best) = (0, u32::MAX);
+        for (&id, &open) in before.ids[..before.len].iter().zip(&before.open) {
+            let line = usize::from(id) % (2 * MAX);
+            if line == row || line == MAX + column {
+                continue;
+            }
+            let open = open & leaves[line];
+            if open == 0 {
+                self.weights[line] += 1.0;
+                self.lightness[line] = self.weights[line].recip();
+                return None;
+            }
+            // Zero for a forced square. Positive floats compare as their bits do, and the lowest hold the position.
+            let score = (open.count_ones() - 1) as f32 * self.lightness[line];
+            best = best.min(score.to_bits() & !127 | len as u32);
+            (after.ids[len], after.open[len]) = (id, open);
+            len += 1;
+        }
+        after.len = len;
+        Some(best as usize & 127)
+    }
+}
+
+fn leaves(residue: &Residue, row: usize, column: usize) -> Box<[u64; 2 * MAX]> {
+    let queen = Square { row: residue.rows[row], column: residue.columns[column] };
+    let mut leaves = Box::new([!(1u64 << column); 2 * MAX]);
+    leaves[MAX..].fill(!(1 << row));
+    for (other_row, &other) in residue.rows.iter().enumerate() {
+        let down = other.abs_diff(queen.row);
+        let extra = match residue.variant {
+            Variant::Toroidal => residue.n as u32 - down,
+            Variant::Superqueens if down <= 2 => 3 - down,
+            _ => down,
+        };
+        let attacked = [down, extra].map(|across| [queen.column + across, queen.column.wrapping_sub(across)]);
+        for other_column in attacked.iter().flatten().filter_map(|c| residue.columns.binary_search(c).ok()) {
+            leaves[other_row] &= !(1 << other_column);
+            leaves[MAX + other_column] &= !(1 << other_row);
+        }
+    }
+    leaves
+}
+
+/// Solutions in lexicographic order: a subtree with few is searched freely and sorted, and any other is split
+/// on its first row.
+pub(crate) struct InOrder {
+    residue: Residue,
+    search: LineSearch,
+    /// The choices for the first rows of each subtree to come, last first.
+    subtrees: Vec<Vec<u8>>,
+    ready: Vec<Choices>,
+}
+
+impl InOrder {
+    const MOST_TO_SORT: usize = 512;
+
+    pub(crate) fn new(residue: Residue) -> Self {
+        Self { search: LineSearch::new(&residue), residue, subtrees: vec![Vec::new()], ready: Vec::new() }
+    }
+
+    pub(crate) fn next(&mut self, stop: Stop) -> Result<Option<Vec<u32>>, Stopped> {
+        while self.ready.is_empty() {
+            stop.check()?;
+            let Some(prefix) = self.subtrees.pop() else { return Ok(None) };
+            let mut open = self.residue.open.clone();
+            open.iter_mut().zip(&prefix).for_each(|(squares, &choice)| *squares = 1 << choice);
+            let mut found = Vec::new();
+            let are_few = self.search.for_each(&self.residue, &open, stop, |choices| {
+                found.push(*choices);
+                if found.len() > Self::MOST_TO_SORT { Break(()) } else { Continue(()) }
+            })?;
+            if are_few {
+                found.sort_unstable_by(|a, b| b.cmp(a));
+                self.ready = found;
+            } else {
+                let choices: Vec<_> = ones(open[prefix.len()]).collect();
+                self.subtrees
+                    .extend(choices.iter().rev().map(|&choice| [&prefix[..], &[choice as u8]].concat()));
+            }
+        }
+        Ok(self.ready.pop().map(|choices| self.residue.board(&choices)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_too_long_to_sort_at_once_keeps_its_order() {
+        let mut in_order = InOrder::new(Residue::new(&crate::Question::new(12).unwrap()).unwrap());
+        let boards = std::iter::from_fn(|| in_order.next(Stop::NEVER).unwrap());
+        assert!(boards.eq(crate::boards(12).unwrap().map(Vec::from)));
+    }
+}

@@ -1,0 +1,183 @@
+//! Picks a method for a question.
+
+use std::fmt;
+
+use crate::line_search::LineSearch;
+use crate::residue::Residue;
+use crate::stop::{Stop, Stopped};
+use crate::symmetry::Group;
+use crate::{Board, Error, Question, Simd, Variant, local_search};
+
+/// What answered a question. It prints as a name, with the instruction set if it has one: `counter (avx2)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// No search: the given queens conflict, or no torus of this size has a solution.
+    Inspection,
+    /// Joining half-boards: counts of empty classic boards.
+    Counter(Simd),
+    /// Row-by-row search in vectors: other counts, and lists.
+    VectorSearch(Simd),
+    /// Search that fills the tightest row or column first: crowded boards, and first solutions of small ones.
+    LineSearch,
+    /// Greedy placement and repair: first solutions of large boards.
+    LocalSearch,
+    /// A formula for the torus.
+    Lattice,
+    /// The row model on the generic engine.
+    Generic,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Method::Inspection => f.write_str("inspection"),
+            Method::Counter(simd) => write!(f, "counter ({simd})"),
+            Method::VectorSearch(simd) => write!(f, "vector-search ({simd})"),
+            Method::LineSearch => f.write_str("line-search"),
+            Method::LocalSearch => f.write_str("local-search"),
+            Method::Lattice => f.write_str("lattice"),
+            Method::Generic => f.write_str("generic"),
+        }
+    }
+}
+
+/// The end of a count or a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The solutions found: all of them if `complete`.
+    pub count: u128,
+    /// Whether the whole space was searched.
+    pub complete: bool,
+    /// What ran.
+    pub method: Method,
+}
+
+/// The end of a search for one solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct First {
+    /// The solution, if one was found.
+    pub board: Option<Board>,
+    /// Whether it is proven that there is none. With neither, the search was stopped, or the board is too large
+    /// for a complete method.
+    pub refuted: bool,
+    /// What ran last.
+    pub method: Method,
+}
+
+/// How far a count or a list has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The solutions so far.
+    pub count: u128,
+    /// An estimate of the share of the work that is done, from 0 to 1.
+    pub fraction: f64,
+}
+
+/// Answers a [`Question`]. No answer depends on the threads or the instruction set.
+#[derive(Clone, Copy)]
+pub struct Solver<'a> {
+    pub(crate) question: &'a Question,
+    pub(crate) threads: usize,
+    pub(crate) simd: Simd,
+    pub(crate) limit: Option<u128>,
+    pub(crate) stop: Stop<'a>,
+    pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
+    seed: u64,
+}
+
+impl<'a> Solver<'a> {
+    /// On all cores, with the best instruction set, seed 0 and no limit.
+    pub fn new(question: &'a Question) -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            question,
+            threads,
+            simd: Simd::best(),
+            limit: None,
+            stop: Stop::NEVER,
+            progress: &|_| {},
+            seed: 0,
+        }
+    }
+
+    /// Uses at most this many threads, and at least one.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: threads.max(1), ..self }
+    }
+
+    /// Uses this instruction set, if the processor has it.
+    pub fn simd(self, simd: Simd) -> Result<Self, Error> {
+        if simd.is_available() { Ok(Self { simd, ..self }) } else { Err(Error::SimdUnavailable(simd)) }
+    }
+
+    /// Fixes which solution [`Solver::first`] gives.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Ends [`Solver::count`] and [`Solver::list`] at this many solutions.
+    pub fn limit(self, solutions: u128) -> Self {
+        Self { limit: Some(solutions), ..self }
+    }
+
+    /// Gives up soon after `stop` returns true. Every thread asks it very often, so it should only read an
+    /// atomic flag or the clock.
+    pub fn stop_when(self, stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { stop: Stop(stop), ..self }
+    }
+
+    /// Reports the progress of counts and lists: very often, and from any thread.
+    pub fn on_progress(self, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Finds any one solution.
+    pub fn first(&self) -> First {
+        let mut method = Method::Inspection;
+        let found = self.find(&mut method);
+        let refuted = matches!(found, Ok(None)) && method != Method::LocalSearch;
+        let board = found.ok().flatten().map(|board| Group::of(self.question).least(board).into());
+        First { board, refuted, method }
+    }
+
+    fn find(&self, method: &mut Method) -> Result<Option<Vec<u32>>, Stopped> {
+        let Self { question, seed, stop, .. } = *self;
+        if question.is_refuted() {
+            return Ok(None);
+        }
+        if question.variant == Variant::Toroidal {
+            *method = Method::Lattice;
+            if let Some(board) = local_search::lattice(question, seed, stop)? {
+                return Ok(Some(board));
+            }
+        }
+        if let Some(residue) = Residue::new(question) {
+            *method = Method::LineSearch;
+            return LineSearch::first(&residue, seed, stop);
+        }
+        *method = Method::LocalSearch;
+        local_search::solve(question, seed, stop)
+    }
+
+    /// Counts the solutions. If stopped, the count is a lower bound.
+    pub fn count(&self) -> Result<Outcome, Error> {
+        use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+        let has_enough = AtomicBool::new(false);
+        let stop = || has_enough.load(Relaxed) || self.stop.check().is_err();
+        let pieces = Solver { stop: Stop(&stop), ..*self }.pieces()?;
+        let (mut done, mut tally) = (0, 0);
+        let finished = pieces.run(std::iter::once(0..pieces.len()), |numbers, more| {
+            (done, tally) = (done + (numbers.end - numbers.start), tally + more);
+            let count = pieces.solutions(tally);
+            has_enough.store(self.limit.is_some_and(|limit| count >= limit), Relaxed);
+            (self.progress)(Progress { count, fraction: done as f64 / pieces.len() as f64 });
+        });
+        let count = pieces.solutions(tally).min(self.limit.unwrap_or(u128::MAX));
+        Ok(Outcome { count, complete: finished && Some(count) != self.limit, method: pieces.method() })
+    }
+}
