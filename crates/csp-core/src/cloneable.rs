@@ -1,0 +1,30 @@
+//! Each thread needs its own copy of a heuristic, and a name in a file resolves to a boxed one.
+
+/// Makes `Box<dyn $trait>` cloneable, through a supertrait that every `Clone` type gets for free.
+macro_rules! cloneable_box {
+    ($trait:ident, $helper:ident) => {
+        /// Implemented for every type that is `Clone`.
+        pub trait $helper {
+            #[doc(hidden)]
+            fn clone_boxed(&self) -> Box<dyn $trait>;
+        }
+
+        impl<T: $trait + Clone> $helper for T {
+            fn clone_boxed(&self) -> Box<dyn $trait> {
+                Box::new(self.clone())
+            }
+        }
+
+        impl Clone for Box<dyn $trait> {
+            fn clone(&self) -> Self {
+                (**self).clone_boxed()
+            }
+        }
+
+        impl<T: $trait> From<T> for Box<dyn $trait> {
+            fn from(unboxed: T) -> Self {
+                Box::new(unboxed)
+            }
+        }
+    };
+}

@@ -1,0 +1,169 @@
+//! From a model to an engine: posts each constraint, then packs the watchers and the edges.
+
+use std::sync::Arc;
+
+use super::agenda::{Agenda, Guard, LISTS, Slot, Watcher};
+use super::edges::{Edges, Pair};
+use super::queue::Ticket;
+use super::{Clauses, Culprit, Engine, Limits};
+use crate::groups::Groups;
+use crate::propagate::{Boxed, Trigger, UNTAGGED};
+use crate::state::State;
+use crate::{
+    Atom, Builder, ConstraintId, Event, Model, ModelError, Priority, QueueOrder, Strength, Subscriptions,
+};
+
+/// How to build an engine.
+#[derive(Clone, Default)]
+pub(crate) struct Setup {
+    pub(crate) strength: Option<Strength>,
+    pub(crate) is_learning: bool,
+    /// The textbook modes work from the constraints' definitions, and post nothing.
+    pub(crate) is_textbook: bool,
+    pub(crate) queue: Option<Box<dyn QueueOrder>>,
+    pub(crate) facts: Vec<Atom>,
+    pub(crate) limits: Limits,
+}
+
+/// An engine under construction.
+#[derive(Default)]
+pub(crate) struct Parts {
+    pub(crate) state: State,
+    pub(crate) clauses: Clauses,
+    pub(crate) differences: Vec<Pair>,
+    pub(crate) precedences: Vec<Pair>,
+    /// Set if the model is already known to have no solution.
+    pub(crate) refuted_by: Option<Option<ConstraintId>>,
+    agenda: Agenda,
+    on_change: Vec<(u32, Watcher)>,
+    on_literal: Vec<(u32, Watcher)>,
+    subscriptions: Subscriptions,
+    /// For each variable, one more than the last propagator that subscribed to it.
+    last_subscriber: Vec<u32>,
+}
+
+impl Parts {
+    pub(crate) fn add_propagator(
+        &mut self,
+        priority: Priority,
+        boxed: Box<dyn Boxed>,
+        constraint: ConstraintId,
+        guards: &[Atom],
+    ) {
+        if self.refuted_by.is_some() || guards.iter().any(|&guard| self.state.domains.holds(!guard)) {
+            return;
+        }
+        let propagator = self.agenda.slots.len() as u32;
+        let mut subscriptions = std::mem::take(&mut self.subscriptions);
+        subscriptions.triggers.clear();
+        boxed.subscribe(&mut subscriptions);
+        self.last_subscriber.resize(self.state.domains.all.len(), 0);
+        let mut open_vars = subscriptions.vars().filter(|&var| !self.state.domains.all[var].now.is_fixed());
+        let repeats_a_variable = open_vars
+            .any(|var| std::mem::replace(&mut self.last_subscriber[var], propagator + 1) == propagator + 1);
+        drop(open_vars);
+        let changed: Vec<u32> = subscriptions.tags().collect();
+        // A propagator that is told what changed does not pass over all its variables.
+        let cost = 12 + if changed.is_empty() { 2 * subscriptions.triggers.len() as u32 } else { 8 };
+        subscriptions.triggers.extend(guards.iter().map(|&guard| (Trigger::Holds(guard), UNTAGGED)));
+        for &(trigger, tag) in &subscriptions.triggers {
+            self.watch(trigger, Watcher { propagator, tag });
+        }
+        let guard = (!guards.is_empty()).then(|| {
+            Box::new(Guard { atoms: guards.to_vec(), has_started: self.state.cells.add([0]).at(0) })
+        });
+        let slot = Slot { propagator: boxed, guard, changed, cost, repeats_a_variable };
+        self.agenda.add(slot, Ticket { propagator, constraint, priority });
+        self.subscriptions = subscriptions;
+    }
+
+    fn watch(&mut self, trigger: Trigger, watcher: Watcher) {
+        let domains = &self.state.domains;
+        match trigger {
+            Trigger::Holds(atom) if !domains.holds(atom) && !domains.holds(!atom) => {
+                self.on_literal.push((self.state.literal(atom).0, watcher));
+            }
+            Trigger::Change(x, event) if !domains.is_fixed(x) => {
+                let lists = match event {
+                    Event::Min => &[x.side.end()][..],
+                    Event::Max => &[x.side.opposite().end()],
+                    Event::Bounds => &[0, 1],
+                    Event::Fixed => &[2],
+                    Event::Domain => &[3],
+                };
+                self.on_change.extend(lists.iter().map(|list| ((LISTS * x.index() + list) as u32, watcher)));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) fn new(model: &Model, setup: Setup) -> Result<Self, ModelError> {
+        model.check()?;
+        let Setup { strength, is_learning, is_textbook, queue, facts, limits } = setup;
+        let mut parts = Parts::default();
+        parts.agenda.queue.custom = queue;
+        for values in &model.0.domains {
+            parts.state.domains.add(values);
+            parts.refuted_by = parts.refuted_by.or(values.is_empty().then_some(None));
+        }
+        let current = Arc::new(Atom::TRUE);
+        let mut builder =
+            Builder { parts, owner: ConstraintId(0), current, strength, is_learning, guards: Vec::new() };
+        for &fact in &facts {
+            model.check_var(fact.var())?;
+            builder.assume(fact);
+        }
+        let mut stop = None;
+        for id in model.constraints().filter(|_| !is_textbook) {
+            stop = (id.index() % 64 == 63).then(|| limits.reached()).flatten();
+            if stop.is_some() {
+                break;
+            }
+            (builder.owner, builder.current) = (id, model.constraint(id).clone());
+            model.constraint(id).post(&mut builder)?;
+        }
+
+        let Parts {
+            mut state,
+            clauses,
+            differences,
+            precedences,
+            refuted_by,
+            mut agenda,
+            on_change,
+            on_literal,
+            ..
+        } = builder.parts;
+        let count = state.domains.all.len();
+        for &(list, _) in &on_change {
+            state.domains.all[list as usize / LISTS].listeners |= 1 << (list as usize % LISTS);
+        }
+        let pack = |count, pairs: &[(u32, Watcher)]| {
+            Groups::from_pairs(count, pairs.iter().map(|&(list, watcher)| (list as usize, watcher)))
+        };
+        agenda.on_change = pack(LISTS * count, &on_change);
+        agenda.on_literal = pack(state.literals.len(), &on_literal);
+        let edges = Edges::new(&differences, &precedences, &mut state);
+        if is_learning {
+            state.log.start(&state.domains);
+        }
+        Ok(Self {
+            size: (count + on_change.len() + clauses.words() + differences.len() + precedences.len()) as u64,
+            model_literals: state.literals.len(),
+            model: model.clone(),
+            culprit: Culprit::Constraint(refuted_by.flatten()),
+            is_refuted: refuted_by.is_some(),
+            state,
+            clauses,
+            edges,
+            agenda,
+            is_learning,
+            limits,
+            stop,
+            next_poll: 0,
+            propagations: 0,
+        })
+    }
+}

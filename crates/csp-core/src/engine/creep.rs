@@ -1,0 +1,148 @@
+//! Stops bounds that creep. Under `x < y` and `y < x`, propagation alone takes one value off a billion in each round.
+//!
+//! When one fixpoint runs long, the propagators state linear inequalities over the variables that are still moving,
+//! and Fourier-Motzkin elimination, rounding to integers, looks for a contradiction among them.
+
+use std::collections::BTreeMap;
+
+use super::{Culprit, Engine};
+use crate::propagate::Row;
+use crate::state::Cause;
+use crate::variable::Side;
+use crate::{Conflict, IntVar, Relaxation};
+
+/// A narrower domain is emptied sooner by letting it creep.
+const NARROWEST: i64 = 4096;
+
+/// Watches one fixpoint.
+pub(super) struct CreepWatch {
+    started: u64,
+    next_look: u64,
+    bounds: Vec<[i64; 2]>,
+}
+
+impl CreepWatch {
+    #[inline]
+    pub(super) fn new(engine: &Engine) -> Self {
+        let started = engine.state.work;
+        Self { started, next_look: started + 16 * engine.size + (1 << 17), bounds: Vec::new() }
+    }
+
+    /// Looks each time the work has doubled, and spends a fraction of it.
+    #[cold]
+    pub(super) fn check(&mut self, engine: &mut Engine) -> Result<(), Conflict> {
+        let work = engine.state.work;
+        if work < self.next_look {
+            return Ok(());
+        }
+        self.next_look = work + (work - self.started);
+        let domains = &engine.state.domains;
+        let before =
+            std::mem::replace(&mut self.bounds, domains.all.iter().map(|domain| domain.now.lower).collect());
+        let moved = before
+            .iter()
+            .zip(&self.bounds)
+            .map(|(before, now)| before != now && -(now[0] + now[1]) > NARROWEST);
+        let is_creeping: Vec<bool> = moved.collect();
+        if !is_creeping.contains(&true) {
+            return Ok(());
+        }
+        let (single, cases): (Vec<_>, Vec<_>) =
+            gather(engine, &is_creeping).into_iter().partition(|group| group.len() == 1);
+        let mut budget = (work - self.started) / 32;
+        if refutes_every_case(&mut single.concat(), &cases, &mut budget) {
+            engine.state.fail::<true>(Cause::Path, None);
+            return Err(engine.blame(Culprit::Constraint(None)));
+        }
+        Ok(())
+    }
+}
+
+fn gather(engine: &Engine, is_creeping: &[bool]) -> Vec<Vec<Row>> {
+    let domains = &engine.state.domains;
+    let mut relaxation = Relaxation { domains, is_creeping, groups: Vec::new() };
+    for side in (0..2 * is_creeping.len() as u32).map(Side).filter(|side| is_creeping[side.var()]) {
+        for edge in
+            engine.edges.precedences.get(side.0 as usize).iter().filter(|edge| side.var() < edge.target.var())
+        {
+            relaxation
+                .less_equal(IntVar { side, offset: edge.shift }, IntVar { side: edge.target, offset: 0 });
+        }
+    }
+    for slot in
+        engine.agenda.slots.iter().filter(|slot| slot.guard_atoms().iter().all(|&atom| domains.holds(atom)))
+    {
+        slot.propagator.relax(&mut relaxation);
+    }
+    relaxation.groups
+}
+
+fn refutes_every_case(rows: &mut Vec<Row>, cases: &[Vec<Row>], budget: &mut u64) -> bool {
+    const DEEPEST: usize = 200;
+    if is_contradictory(rows, budget) == Some(true) {
+        return true;
+    }
+    let Some((group, rest)) = cases[..cases.len().min(DEEPEST)].split_first().filter(|_| *budget > 0) else {
+        return false;
+    };
+    group.iter().all(|row| {
+        rows.push(row.clone());
+        let is_refuted = refutes_every_case(rows, rest, budget);
+        rows.pop();
+        is_refuted
+    })
+}
+
+/// Inequalities by their first variable, each left side once with its tightest bound.
+type System = BTreeMap<Vec<(usize, i128)>, i128>;
+
+/// `None` when the budget runs out.
+fn is_contradictory(rows: &[Row], budget: &mut u64) -> Option<bool> {
+    let mut system = System::new();
+    let mut add = |row: Row, system: &mut System| {
+        *budget = budget.saturating_sub(1 + row.terms.len() as u64);
+        let divisor = row.terms.iter().fold(0, |divisor, term| gcd(divisor, term.1.unsigned_abs())) as i128;
+        if divisor > 0 {
+            let terms = row.terms.iter().map(|&(var, coefficient)| (var, coefficient / divisor)).collect();
+            let bound = system.entry(terms).or_insert(i128::MAX);
+            *bound = row.bound.div_euclid(divisor).min(*bound);
+        }
+        (*budget > 0).then_some(row.terms.is_empty() && row.bound < 0)
+    };
+    for row in rows {
+        if add(row.clone(), &mut system)? {
+            return Some(true);
+        }
+    }
+    while let Some((terms, _)) = system.first_key_value() {
+        let later = system.split_off(&vec![(terms[0].0 + 1, i128::MIN)]);
+        let leading =
+            std::mem::replace(&mut system, later).into_iter().map(|(terms, bound)| Row { terms, bound });
+        let (upper, lower): (Vec<Row>, Vec<Row>) = leading.partition(|row| row.terms[0].1 > 0);
+        for row in upper.iter().flat_map(|upper| lower.iter().filter_map(|lower| cancel_first(upper, lower)))
+        {
+            if add(row, &mut system)? {
+                return Some(true);
+            }
+        }
+    }
+    Some(false)
+}
+
+/// The combination of two rows in which their common first variable cancels, unless it overflows.
+fn cancel_first(upper: &Row, lower: &Row) -> Option<Row> {
+    let mut terms = BTreeMap::<usize, i128>::new();
+    let mut bound = 0i128;
+    for (row, factor) in [(upper, lower.terms[0].1.checked_neg()?), (lower, upper.terms[0].1)] {
+        bound = bound.checked_add(row.bound.checked_mul(factor)?)?;
+        for &(var, coefficient) in &row.terms[1..] {
+            let total = terms.entry(var).or_default();
+            *total = total.checked_add(coefficient.checked_mul(factor)?)?;
+        }
+    }
+    Some(Row { terms: terms.into_iter().filter(|term| term.1 != 0).collect(), bound })
+}
+
+fn gcd(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

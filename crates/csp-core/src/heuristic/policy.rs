@@ -1,0 +1,240 @@
+//! How much is pruned after each branch.
+
+use smallvec::SmallVec;
+
+use super::{Node, Notes, SearchEvent};
+use crate::engine::Engine;
+use crate::propagate::write_value;
+use crate::state::Cause;
+use crate::{Atom, Conflict, ConstraintId, IntVar, Strength};
+
+/// Forward checking and singleton consistency leave a wider domain alone until it has shrunk.
+const WIDEST_TRIED: u64 = 1 << 20;
+
+cloneable_box!(PropagationPolicy, ClonePropagationPolicy);
+
+/// Decides how much to prune at the root and after each branch.
+pub trait PropagationPolicy: ClonePropagationPolicy + Send + Sync + 'static {
+    /// Prunes, with the tools of [`Step`]. If it calls none, the engine still refuses what is no solution.
+    ///
+    /// # Errors
+    /// The conflict that one of those tools returned.
+    fn propagate(&mut self, step: &mut Step) -> Result<(), Conflict>;
+
+    /// The strength at which constraints are posted; `None` is each one's usual strength.
+    fn strength(&self) -> Option<Strength> {
+        None
+    }
+
+    /// Whether it works from the constraints' definitions alone, as the textbooks do. Then no propagator exists, and
+    /// a variable counts as assigned only once a branch has given it its value.
+    fn is_textbook(&self) -> bool {
+        false
+    }
+
+    /// Whether it does nothing but [`Step::fixpoint`], whose inferences have reasons. Learning needs that.
+    fn allows_learning(&self) -> bool {
+        false
+    }
+
+    /// Hears each event of the search, if [`has_history`](Self::has_history).
+    fn notify(&mut self, event: &SearchEvent, node: &Node) {
+        let _ = (event, node);
+    }
+
+    /// As for [`VariableOrder::has_history`](super::VariableOrder::has_history).
+    fn has_history(&self) -> bool {
+        true
+    }
+}
+
+/// The built-in levels of propagation, weakest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Propagation {
+    /// Prunes nothing, and fails when the assigned variables break a constraint.
+    None,
+    /// One pass that removes the values in conflict with the variable just assigned (Haralick and Elliott, 1980).
+    ForwardChecking,
+    /// The same, but a variable with one value left counts as assigned at once.
+    Value,
+    /// Each constraint at its usual strength.
+    #[default]
+    Usual,
+    /// Bounds consistency.
+    Bounds,
+    /// Domain consistency, also called generalised arc consistency.
+    Domain,
+    /// Domain consistency, and each value is tried and removed if that fails (Debruyne and Bessiere, 1997).
+    Singleton,
+}
+
+impl PropagationPolicy for Propagation {
+    fn propagate(&mut self, step: &mut Step) -> Result<(), Conflict> {
+        match self {
+            Self::None => step.check(),
+            Self::ForwardChecking => step.forward_check(),
+            Self::Singleton => step.try_every_value(),
+            _ => step.fixpoint(),
+        }
+    }
+
+    fn strength(&self) -> Option<Strength> {
+        match self {
+            Self::Value => Some(Strength::Value),
+            Self::Bounds => Some(Strength::Bounds),
+            Self::Domain | Self::Singleton => Some(Strength::Domain),
+            _ => None,
+        }
+    }
+
+    fn is_textbook(&self) -> bool {
+        matches!(self, Self::None | Self::ForwardChecking)
+    }
+
+    fn allows_learning(&self) -> bool {
+        !self.is_textbook() && *self != Self::Singleton
+    }
+
+    fn has_history(&self) -> bool {
+        false
+    }
+}
+
+/// The tools of a [`PropagationPolicy`], for one node.
+pub struct Step<'a> {
+    pub(crate) engine: &'a mut Engine,
+    pub(crate) notes: &'a mut Notes,
+    pub(crate) branch: Option<Atom>,
+}
+
+impl Step<'_> {
+    /// The node as it stands.
+    pub fn node(&self) -> Node<'_> {
+        Node { engine: self.engine, notes: self.notes }
+    }
+
+    /// The branch just taken; `None` at the root.
+    pub fn branch(&self) -> Option<Atom> {
+        self.branch
+    }
+
+    /// Runs the propagators until nothing changes.
+    ///
+    /// # Errors
+    /// If no solution is left, or a limit was reached.
+    #[inline]
+    pub fn fixpoint(&mut self) -> Result<(), Conflict> {
+        self.engine.fixpoint()
+    }
+
+    /// Tries `atom`. If propagation refutes it, makes it false, propagates that, and returns `true`.
+    ///
+    /// # Errors
+    /// If no solution is left, or a limit was reached.
+    pub fn shave(&mut self, atom: Atom) -> Result<bool, Conflict> {
+        self.fixpoint()?;
+        let level = self.engine.state.level();
+        self.engine.state.push_level();
+        let is_refuted = self.engine.apply(atom, Cause::Decision).and_then(|()| self.fixpoint()).is_err();
+        self.engine.backtrack(level);
+        if is_refuted && self.engine.stop.is_none() {
+            self.engine.apply(!atom, Cause::Decision)?;
+        }
+        self.fixpoint().map(|()| is_refuted)
+    }
+
+    /// Shaves every value of every variable, until none goes.
+    ///
+    /// # Errors
+    /// If no solution is left, or a limit was reached.
+    pub fn try_every_value(&mut self) -> Result<(), Conflict> {
+        self.fixpoint()?;
+        let mut has_pruned = true;
+        while std::mem::take(&mut has_pruned) {
+            for x in self.engine.model.vars() {
+                let mut next = (self.node().size(x) <= WIDEST_TRIED).then(|| self.node().min(x));
+                while let Some(value) = next.filter(|_| !self.node().is_fixed(x)) {
+                    has_pruned |= self.shave(x.equals(value))?;
+                    next = self.node().next_value(x, value);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tests the constraints on the variable just assigned, or at the root all of them, against their definitions.
+    ///
+    /// # Errors
+    /// If the assigned variables break one, or a limit was reached.
+    pub fn check(&mut self) -> Result<(), Conflict> {
+        self.for_each_constraint(|step, id| {
+            let values = step.assigned_values(id);
+            if step.is_broken(id, &values)? { Err(step.engine.fail(Some(id))) } else { Ok(()) }
+        })
+    }
+
+    /// Removes from unassigned variables each value that would break a constraint on the variable just assigned.
+    ///
+    /// # Errors
+    /// If a domain is emptied, or a limit was reached.
+    pub fn forward_check(&mut self) -> Result<(), Conflict> {
+        if self.branch.is_none() {
+            return self.check();
+        }
+        self.for_each_constraint(|step, id| {
+            let (model, mut values) = (step.engine.model.clone(), step.assigned_values(id));
+            let scope = model.scope(id);
+            for y in model.distinct_scope(id).iter().map(|&var| IntVar::at(var as usize)) {
+                if step.node().is_assigned(y) || step.node().size(y) > WIDEST_TRIED {
+                    continue;
+                }
+                let mut next = Some(step.node().min(y));
+                while let Some(value) = next {
+                    write_value(&mut values, scope, y, Some(value));
+                    if step.is_broken(id, &values)? {
+                        step.engine
+                            .apply(y.differs(value), Cause::Decision)
+                            .map_err(|_| step.engine.fail(Some(id)))?;
+                    }
+                    next = step.node().next_value(y, value);
+                }
+                write_value(&mut values, scope, y, None);
+            }
+            // The branch's own value was tested by an earlier pass, unless there was none or its domain was too wide.
+            let is_wide = |x: IntVar| model.bounds(x).end() - model.bounds(x).start() >= WIDEST_TRIED as i64;
+            let is_untested =
+                model.distinct_scope(id).len() == 1 || step.branch.is_some_and(|atom| is_wide(atom.var()));
+            if is_untested && step.is_broken(id, &values)? {
+                return Err(step.engine.fail(Some(id)));
+            }
+            Ok(())
+        })
+    }
+
+    fn for_each_constraint(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, ConstraintId) -> Result<(), Conflict>,
+    ) -> Result<(), Conflict> {
+        let model = self.engine.model.clone();
+        match self.branch.map(Atom::var) {
+            None => model.constraints().try_for_each(|id| visit(self, id)),
+            Some(x) if self.node().is_assigned(x) => {
+                model.constraints_on(x).iter().try_for_each(|&id| visit(self, id))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn assigned_values(&self, id: ConstraintId) -> SmallVec<[Option<i64>; 16]> {
+        let node = self.node();
+        node.model().scope(id).iter().map(|&x| node.value(x).filter(|_| node.is_assigned(x))).collect()
+    }
+
+    fn is_broken(&mut self, id: ConstraintId, values: &[Option<i64>]) -> Result<bool, Conflict> {
+        self.notes.checks += u64::from(values.len() != 2 || values.iter().all(Option::is_some));
+        self.engine.state.work += 8 + 4 * values.len() as u64;
+        self.engine.poll()?;
+        Ok(self.engine.model.constraint(id).is_broken(values))
+    }
+}

@@ -1,0 +1,183 @@
+//! What a constraint's author writes against: the two traits, the context, reasons, and the builder.
+
+mod builder;
+mod context;
+mod definition;
+mod reason;
+mod relaxation;
+mod subscriptions;
+
+pub use builder::Builder;
+pub use context::Context;
+pub(crate) use context::Run;
+pub(crate) use definition::write_value;
+pub use reason::{Because, Lazy, Reason, Unexplained, Why, because};
+pub use relaxation::Relaxation;
+pub(crate) use relaxation::Row;
+pub use subscriptions::{Event, Subscriptions};
+pub(crate) use subscriptions::{Trigger, UNTAGGED};
+
+use crate::{Atom, Conflict, IntVar, ModelError};
+
+/// A rule over some variables. The first two methods define it; the others make it fast.
+pub trait Constraint: Send + Sync + 'static {
+    /// The variables that the rule is about. One may occur twice.
+    fn scope(&self) -> Vec<IntVar>;
+
+    /// The definition: whether the rule holds for these values of the scope.
+    fn is_satisfied(&self, values: &[i64]) -> bool;
+
+    /// Whether a partial assignment already breaks the rule. By default, only a full one can.
+    fn is_broken(&self, values: &[Option<i64>]) -> bool {
+        let full: Option<smallvec::SmallVec<[i64; 8]>> = values.iter().copied().collect();
+        full.is_some_and(|values| !self.is_satisfied(&values))
+    }
+
+    /// Gives the engine the propagators, clauses and edges that enforce the rule. By default, the engine prunes by
+    /// trying values against the definition.
+    ///
+    /// # Errors
+    /// If the rule's arguments don't fit together, or its arithmetic could overflow.
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.by_definition();
+        Ok(())
+    }
+
+    /// A short name for traces and messages. By default, the type's.
+    fn name(&self) -> &str {
+        let path = std::any::type_name::<Self>().split('<').next().unwrap_or_default();
+        path.rsplit("::").next().unwrap_or_default()
+    }
+}
+
+/// Names one constraint of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConstraintId(pub(crate) u32);
+
+impl ConstraintId {
+    /// How many constraints were posted before this one.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// How much a constraint is asked to prune. One that lacks a strength uses the nearest that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Strength {
+    /// Reacts only to variables that have one value left.
+    Value,
+    /// Each bound has a support within the other variables' bounds.
+    Bounds,
+    /// Each value has a support in the other variables' domains.
+    Domain,
+}
+
+/// What a propagator reports when it finds no conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Running again at once would change nothing, so its own changes don't wake it.
+    Fixpoint,
+    /// Its own changes wake it like any others. Always safe.
+    Again,
+    /// It holds whatever happens below this node, and sleeps until backtracking.
+    Entailed,
+}
+
+/// The cost of a propagator's run. By default, cheaper ones run first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Priority {
+    /// A few steps.
+    Constant,
+    /// A pass over its variables.
+    Linear,
+    /// Sorting, matching, or a pass over all values.
+    Quadratic,
+    /// Anything slower.
+    Expensive,
+}
+
+/// Removes values that can't be part of a solution, and says why.
+///
+/// It must fail when all its variables are fixed and break the rule. Its fields are not restored on backtracking;
+/// state that should be goes in a [`Cell`](crate::Cell).
+///
+/// ```
+/// use csp_core::{Conflict, Context, Event, IntVar, Propagator, Status, Subscriptions};
+///
+/// struct Less(IntVar, IntVar);
+///
+/// impl Propagator for Less {
+///     fn subscribe(&self, to: &mut Subscriptions) {
+///         to.watch(self.0, Event::Min);
+///         to.watch(self.1, Event::Max);
+///     }
+///
+///     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+///         let (low, high) = (cx.min(self.0), cx.max(self.1));
+///         cx.set_min(self.1, low + 1, [self.0.at_least(low)])?;
+///         cx.set_max(self.0, high - 1, [self.1.at_most(high)])?;
+///         Ok(Status::Fixpoint)
+///     }
+/// }
+/// ```
+pub trait Propagator: Send + 'static {
+    /// Says which changes wake it. It also runs once at the root.
+    fn subscribe(&self, to: &mut Subscriptions);
+
+    /// Prunes.
+    ///
+    /// # Errors
+    /// When no solution is left.
+    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict>;
+
+    /// The cost of a run.
+    fn priority(&self) -> Priority {
+        Priority::Linear
+    }
+
+    /// Builds a reason that was given as [`Lazy`]`(data)`. For a bound, `atom` may be weaker than the one inferred,
+    /// which allows a more general reason. The default blames every domain.
+    fn explain(&mut self, atom: Atom, data: u64, why: &mut Why) {
+        let _ = (atom, data);
+        why.blame_scope();
+    }
+
+    /// States linear inequalities that hold under the current domains. The engine asks only when bounds creep, as
+    /// under `x < y` and `y < x`, and combines them to fail at once.
+    fn relax(&self, to: &mut Relaxation) {
+        let _ = to;
+    }
+}
+
+/// A propagator behind a pointer, compiled once for plain search and once for learning.
+pub(crate) trait Boxed: Send {
+    fn run_plain(&mut self, cx: &mut Run<false>) -> Result<Status, Conflict>;
+    fn run_learning(&mut self, cx: &mut Run<true>) -> Result<Status, Conflict>;
+    fn explain(&mut self, atom: Atom, data: u64, why: &mut Why);
+    fn subscribe(&self, to: &mut Subscriptions);
+    fn relax(&self, to: &mut Relaxation);
+}
+
+impl<P: Propagator> Boxed for P {
+    fn run_plain(&mut self, cx: &mut Run<false>) -> Result<Status, Conflict> {
+        self.propagate(cx)
+    }
+
+    fn run_learning(&mut self, cx: &mut Run<true>) -> Result<Status, Conflict> {
+        self.propagate(cx)
+    }
+
+    fn explain(&mut self, atom: Atom, data: u64, why: &mut Why) {
+        Propagator::explain(self, atom, data, why);
+    }
+
+    fn subscribe(&self, to: &mut Subscriptions) {
+        Propagator::subscribe(self, to);
+    }
+
+    fn relax(&self, to: &mut Relaxation) {
+        Propagator::relax(self, to);
+    }
+}

@@ -1,0 +1,281 @@
+//! The settings of a search, and the questions that it can answer.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::method::{Goal, Job};
+use super::{Incremental, Outcome, Progress, Pruned, Solutions};
+use crate::search::Search;
+use crate::{
+    Atom, Branching, Cancel, IntVar, Model, ModelError, Observer, PropagationPolicy, QueueOrder,
+    RestartPolicy, Stage, Subproblem, ValueOrder, VariableOrder,
+};
+
+type Reporter = dyn Fn(&Progress) + Send + Sync;
+
+/// The heuristics that were named. With none, the solver picks its own method.
+#[derive(Clone, Default)]
+pub(super) struct Named {
+    pub(super) branch_on: Option<Vec<IntVar>>,
+    pub(super) variable_order: Option<Box<dyn VariableOrder>>,
+    pub(super) value_order: Option<Box<dyn ValueOrder>>,
+    pub(super) branching: Option<Box<dyn Branching>>,
+    pub(super) propagation: Option<Box<dyn PropagationPolicy>>,
+    pub(super) queue: Option<Box<dyn QueueOrder>>,
+    pub(super) learning: Option<bool>,
+    pub(super) restarts: Option<Box<dyn RestartPolicy>>,
+    pub(super) neighborhoods: Option<bool>,
+}
+
+/// Searches a [`Model`].
+///
+/// With no heuristic named, it picks the method for the question. Naming one makes the rest default to input
+/// order, the least value, binary branching, the usual strengths, and no learning or restarts.
+///
+/// Every question returns an error if the model has a mistake, or the settings can't run together.
+///
+/// ```
+/// use csp_core::{Model, NotEqual, SmallestDomain, Solver};
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(0..=1), model.int_var(0..=1));
+/// model.post(NotEqual::new(x, y));
+/// let solver = Solver::new(&model).variable_order(SmallestDomain::default());
+/// let pairs: Vec<_> = solver.solutions()?.map(|solution| solution.values([x, y])).collect();
+/// assert_eq!(pairs, [[0, 1], [1, 0]]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Solver {
+    pub(super) model: Model,
+    pub(super) named: Named,
+    pub(super) stages: Vec<Stage>,
+    pub(super) is_free: bool,
+    /// `None` is all cores, wherever the answer stays repeatable.
+    pub(super) threads: Option<usize>,
+    pub(super) seed: u64,
+    pub(super) time_limit: Option<Duration>,
+    pub(super) node_limit: Option<u64>,
+    pub(super) cancel: Vec<Cancel>,
+    pub(super) facts: Vec<Atom>,
+    pub(super) subproblems: Option<Vec<Subproblem>>,
+    pub(super) observer: Option<Arc<Mutex<dyn Observer>>>,
+    pub(super) on_progress: Option<Arc<Reporter>>,
+    pub(super) audits: bool,
+}
+
+impl Solver {
+    /// A solver with the default settings, on one thread.
+    pub fn new(model: &Model) -> Self {
+        Self {
+            model: model.clone(),
+            named: Named::default(),
+            stages: Vec::new(),
+            is_free: false,
+            threads: Some(1),
+            seed: 0,
+            time_limit: None,
+            node_limit: None,
+            cancel: Vec::new(),
+            facts: Vec::new(),
+            subproblems: None,
+            observer: None,
+            on_progress: None,
+            audits: false,
+        }
+    }
+
+    /// The model that it solves.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Puts `vars` first, in this order, for input order and for ties. The rest come after.
+    pub fn branch_on(mut self, vars: impl IntoIterator<Item = impl Into<IntVar>>) -> Self {
+        self.named.branch_on = Some(vars.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Sets the variable order.
+    pub fn variable_order(mut self, order: impl Into<Box<dyn VariableOrder>>) -> Self {
+        self.named.variable_order = Some(order.into());
+        self
+    }
+
+    /// Sets the value order.
+    pub fn value_order(mut self, order: impl Into<Box<dyn ValueOrder>>) -> Self {
+        self.named.value_order = Some(order.into());
+        self
+    }
+
+    /// Sets the branching.
+    pub fn branching(mut self, branching: impl Into<Box<dyn Branching>>) -> Self {
+        self.named.branching = Some(branching.into());
+        self
+    }
+
+    /// Sets how much is pruned after each branch.
+    pub fn propagation(mut self, policy: impl Into<Box<dyn PropagationPolicy>>) -> Self {
+        self.named.propagation = Some(policy.into());
+        self
+    }
+
+    /// Sets the order in which propagators run.
+    pub fn queue(mut self, order: impl Into<Box<dyn QueueOrder>>) -> Self {
+        self.named.queue = Some(order.into());
+        self
+    }
+
+    /// Turns clause learning on or off. With it on, the order defaults to activity, and restarts to quality-driven.
+    pub fn learning(mut self, learns: bool) -> Self {
+        self.named.learning = Some(learns);
+        self
+    }
+
+    /// Sets when to restart.
+    pub fn restarts(mut self, policy: impl Into<Box<dyn RestartPolicy>>) -> Self {
+        self.named.restarts = Some(policy.into());
+        self
+    }
+
+    /// Turns large neighbourhood search on or off. It needs an objective, and turns learning on.
+    pub fn neighborhood_search(mut self, is_on: bool) -> Self {
+        self.named.neighborhoods = Some(is_on);
+        self
+    }
+
+    /// The model's own search strategy. It is followed unless `branch_on` or a variable order is named; a named
+    /// value order or branching replaces that of each stage.
+    pub fn stages(mut self, stages: impl IntoIterator<Item = Stage>) -> Self {
+        self.stages = stages.into_iter().collect();
+        self
+    }
+
+    /// Lets `first` and `best` treat the stages as advice, and mix them with the engine's own methods.
+    /// Without stages or named heuristics, they always do so.
+    pub fn free_search(mut self, is_free: bool) -> Self {
+        self.is_free = is_free;
+        self
+    }
+
+    /// Uses up to `count` threads. Plain search shares its tree among them; free search and learning run a portfolio
+    /// for `first` and `best`, whose answer may then differ between runs. An observer, a node limit, and otherwise
+    /// learning or restarts keep a search on one thread.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.threads = Some(count);
+        self
+    }
+
+    /// Uses all cores wherever that gives the same answer, in the same order, as one thread.
+    pub fn auto_threads(mut self) -> Self {
+        self.threads = None;
+        self
+    }
+
+    /// Seeds every random choice. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Stops this long after a question is asked.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops after this many branches.
+    pub fn node_limit(mut self, limit: u64) -> Self {
+        self.node_limit = Some(limit);
+        self
+    }
+
+    /// Stops when `flag` is raised. Several flags may be given.
+    pub fn cancel_on(mut self, flag: Cancel) -> Self {
+        self.cancel.push(flag);
+        self
+    }
+
+    /// Considers only the solutions that satisfy `atoms`, and any given before.
+    pub fn given(mut self, atoms: impl IntoIterator<Item = Atom>) -> Self {
+        self.facts.extend(atoms);
+        self
+    }
+
+    /// Searches only `subproblems`, in order, by plain search without restarts. They must share no solution, and name
+    /// only variables that make a solution.
+    pub fn within(mut self, subproblems: impl IntoIterator<Item = Subproblem>) -> Self {
+        self.subproblems = Some(subproblems.into_iter().collect());
+        self
+    }
+
+    /// Reports each event to `observer`. Keep a clone of the handle to read it afterwards.
+    pub fn observe(mut self, observer: Arc<Mutex<dyn Observer>>) -> Self {
+        self.observer = Some(observer);
+        self
+    }
+
+    /// Calls `report` about ten times a second, on the thread that asked the question.
+    pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Arc::new(report));
+        self
+    }
+
+    /// The debug mode of learning: searches for a counterexample to each reason used and each clause learned, and
+    /// panics if there is one. Only for small models.
+    pub fn audit(mut self, audits: bool) -> Self {
+        self.audits = audits;
+        self
+    }
+
+    /// Every solution, lazily. The objective is ignored. Threads keep the order if no heuristic has history.
+    pub fn solutions(&self) -> Result<Solutions, ModelError> {
+        Solutions::start(self, Goal::All)
+    }
+
+    /// Any one solution. The objective is ignored.
+    pub fn first(&self) -> Result<Outcome, ModelError> {
+        let mut solutions = Solutions::start(self, Goal::First)?;
+        let solution = solutions.next();
+        Ok(Outcome { solution, ..solutions.finish() })
+    }
+
+    /// The number of solutions. The objective is ignored.
+    pub fn count(&self) -> Result<Outcome, ModelError> {
+        Ok(Solutions::start(self, Goal::Count)?.run_out())
+    }
+
+    /// Ever better solutions, lazily. The last is optimal if the search completes.
+    pub fn improvements(&self) -> Result<Solutions, ModelError> {
+        Solutions::start(self, Goal::Best)
+    }
+
+    /// A best solution.
+    pub fn best(&self) -> Result<Outcome, ModelError> {
+        Ok(self.improvements()?.run_out())
+    }
+
+    /// Every optimal solution. This call finds the optimum; the solutions then come lazily. If a limit comes before
+    /// the proof, only the best one found comes.
+    pub fn optima(&self) -> Result<Solutions, ModelError> {
+        Solutions::optima(self)
+    }
+
+    /// Prunes at the root, without searching, and returns what is left of `vars`.
+    pub fn propagate(&self, vars: &[IntVar]) -> Result<Pruned, ModelError> {
+        let started = Instant::now();
+        vars.iter().try_for_each(|&x| self.model.check_var(x))?;
+        let mut tree = Job::new(self, Goal::All, started)?.tree(0)?;
+        let root = tree
+            .root()
+            .map(|domains| domains.map(|domains| vars.iter().map(|&x| domains.value_set(x)).collect()));
+        let stats = crate::Stats { elapsed: started.elapsed(), ..tree.stats() };
+        Ok(Pruned { stop: root.as_ref().err().copied(), domains: root.ok().flatten(), stats })
+    }
+
+    /// A learning search that answers many questions under assumptions. The objective is ignored.
+    pub fn incremental(&self) -> Result<Incremental, ModelError> {
+        Incremental::new(self)
+    }
+}
