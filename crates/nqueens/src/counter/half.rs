@@ -8,32 +8,28 @@ use super::layout::MAX_FREE_ROWS;
 use crate::bits::ones;
 use crate::simd::Lanes;
 
-/// Set in every inner strip and in the padding of outer ones, so that padding pairs with nothing.
-const PADDING: u64 = 1 << 63;
-/// The placements that one cache may hold before it starts afresh.
-const CACHED_PLACEMENTS: usize = 1 << 19;
+/// The words that one cache may hold before it starts afresh.
+const CACHED_WORDS: usize = 1 << 21;
+/// Set in the `within` of every inner placement, so that all of them clash with the padding of outer ones.
+const INNER: u64 = 1;
 const DIAGONALS: usize = 4 * MAX_N;
 
-/// Gives a bit to each diagonal that two groups of rows share: at most 62. The likelier a clash on it, the
-/// higher the bit.
+/// Gives a bit to each diagonal that two groups of rows share: at most 62.
 pub(super) struct SharedDiagonals {
     bits: [u64; DIAGONALS],
 }
 
 impl SharedDiagonals {
     pub(super) fn new(open: &[u32; MAX_N], these: &[usize], those: &[usize]) -> Self {
-        let squares_on_each = |rows: &[usize]| {
-            let mut squares = [0u32; DIAGONALS];
+        let reached_by = |rows: &[usize]| {
+            let mut reached = [false; DIAGONALS];
             for &row in rows {
-                ones(open[row]).flat_map(|column| Self::through(row, column)).for_each(|d| squares[d] += 1);
+                ones(open[row]).flat_map(|column| Self::through(row, column)).for_each(|d| reached[d] = true);
             }
-            squares
+            reached
         };
-        let (these, those) = (squares_on_each(these), squares_on_each(those));
-        let mut shared: Vec<_> = (0..DIAGONALS).filter(|&d| these[d] * those[d] > 0).collect();
-        shared.sort_by_key(|&d| these[d] * those[d]);
-        let mut bits = [0; DIAGONALS];
-        shared.iter().enumerate().for_each(|(bit, &d)| bits[d] = 1 << bit);
+        let (these, those, mut bits) = (reached_by(these), reached_by(those), [0; DIAGONALS]);
+        (0..DIAGONALS).filter(|&d| these[d] && those[d]).zip(0..).for_each(|(d, bit)| bits[d] = 1 << bit);
         Self { bits }
     }
 
@@ -59,55 +55,39 @@ struct Row {
 
 /// Where the placements on a set of columns are.
 #[derive(Clone, Copy)]
-struct Slot {
-    columns: u32,
+struct Span {
     start: u32,
     end: u32,
 }
 
-/// No strip uses every column.
-const VACANT: Slot = Slot { columns: u32::MAX, start: 0, end: 0 };
-
-#[derive(Default)]
-struct Placements {
-    within: Vec<u64>,
-    crossing: Vec<u64>,
+#[derive(Clone, Copy)]
+struct Slot {
+    columns: u32,
+    span: Span,
 }
 
-impl Placements {
-    /// Three-bitmask search. `held` is what the queens so far hold of `within` and `crossing`.
-    fn extend(&mut self, rows: &[Row], columns: u32, left: u32, right: u32, held: (u64, u64)) {
-        let [row, rest @ ..] = rows else { return self.push(held) };
-        for column in ones(row.open & columns & !(left | right)) {
-            let queen = 1 << column;
-            let held = (held.0 | row.within[column], held.1 | row.crossing[column]);
-            let (columns, left, right) = (columns ^ queen, (left | queen) << 1, (right | queen) >> 1);
-            match rest {
-                [last] => self.finish(last, columns, left | right, held),
-                _ => self.extend(rest, columns, left, right, held),
-            }
+/// No strip uses every column.
+const VACANT: Slot = Slot { columns: u32::MAX, span: Span { start: 0, end: 0 } };
+
+/// What some queens hold of a row's `within` and `crossing`.
+type Held = (u64, u64);
+
+/// Three-bitmask search.
+fn place(rows: &[Row], columns: u32, left: u32, right: u32, held: Held, found: &mut Vec<Held>) {
+    let [row, rest @ ..] = rows else { return found.push(held) };
+    for column in ones(row.open & columns & !(left | right)) {
+        let queen = 1 << column;
+        let held = (held.0 | row.within[column], held.1 | row.crossing[column]);
+        let (columns, left, right) = (columns ^ queen, (left | queen) << 1, (right | queen) >> 1);
+        if let [last] = rest {
+            // Without a branch on whether the last column is free, which no processor can predict.
+            let column = columns.trailing_zeros() as usize % MAX_N;
+            let len = found.len() + usize::from(last.open & columns & !(left | right) != 0);
+            found.push((held.0 | last.within[column], held.1 | last.crossing[column]));
+            found.truncate(len);
+        } else {
+            place(rest, columns, left, right, held, found);
         }
-    }
-
-    /// Without a branch on whether the last column is free, which no processor can predict.
-    #[inline(always)]
-    fn finish(&mut self, row: &Row, queen: u32, attacked: u32, held: (u64, u64)) {
-        let column = queen.trailing_zeros() as usize % MAX_N;
-        let len = self.within.len() + usize::from(row.open & queen & !attacked != 0);
-        self.push((held.0 | row.within[column], held.1 | row.crossing[column]));
-        self.truncate(len);
-    }
-
-    #[inline(always)]
-    fn push(&mut self, (within, crossing): (u64, u64)) {
-        self.within.push(within);
-        self.crossing.push(crossing);
-    }
-
-    #[inline(always)]
-    fn truncate(&mut self, len: usize) {
-        self.within.truncate(len);
-        self.crossing.truncate(len);
     }
 }
 
@@ -115,15 +95,22 @@ impl Placements {
 #[derive(Default)]
 struct Strip {
     rows: Vec<Row>,
-    /// Open addressing, never much more than a quarter full. A `HashMap` here doubles the time of a count.
+    /// Placements are stored as 32-bit words, in groups of this many: the low words of `within`, those of
+    /// `crossing`, and then their high words if `is_wide`.
+    group: usize,
+    is_wide: bool,
+    /// What a placement holds of `within` before its first queen.
+    mark: u64,
+    /// Open addressing, never much more than a quarter full.
     slots: Vec<Slot>,
     used_slots: usize,
-    placements: Placements,
+    words: Vec<u32>,
+    found: Vec<Held>,
 }
 
 impl Strip {
-    fn reset(&mut self, rows: impl Iterator<Item = Row>) {
-        self.rows = rows.collect();
+    fn reset(&mut self, rows: impl Iterator<Item = Row>, is_wide: bool) {
+        (self.rows, self.is_wide) = (rows.collect(), is_wide);
         self.forget();
     }
 
@@ -131,122 +118,175 @@ impl Strip {
         self.slots.clear();
         self.slots.resize(1 << (4 + 5 * self.rows.len() / 2).min(16), VACANT);
         self.used_slots = 0;
-        self.placements.truncate(0);
+        self.words.clear();
     }
 
     /// Makes room for the look-ups of one half.
     fn make_room(&mut self) {
-        if self.placements.within.len() > CACHED_PLACEMENTS || self.used_slots > self.slots.len() / 4 {
+        if self.words.len() > CACHED_WORDS || self.used_slots > self.slots.len() / 4 {
             self.forget();
         }
     }
 
     #[inline(always)]
-    fn find(&mut self, columns: u32, mark: u64, multiple: usize) -> Slot {
-        let last = self.slots.len() - 1;
-        let mut index = (columns.wrapping_mul(0x9e37_79b1) >> (last as u32).leading_zeros()) as usize;
-        while self.slots[index].columns != columns {
-            if self.slots[index].columns == VACANT.columns {
-                self.fill(index, columns, mark, multiple);
-                break;
-            }
-            index = (index + 1) & last;
-        }
-        self.slots[index]
+    fn find(&mut self, columns: u32) -> Span {
+        let index = ((u64::from(columns.wrapping_mul(0x9e37_79b1)) * self.slots.len() as u64) >> 32) as usize;
+        let slot = self.slots[index];
+        if slot.columns == columns { slot.span } else { self.find_or_fill(index, columns) }
     }
 
     #[cold]
-    fn fill(&mut self, index: usize, columns: u32, mark: u64, multiple: usize) {
-        let start = self.placements.within.len();
-        self.placements.extend(&self.rows, columns, 0, 0, (mark, 0));
-        while !self.placements.within.len().is_multiple_of(multiple) {
-            self.placements.push((PADDING, 0));
+    fn find_or_fill(&mut self, mut index: usize, columns: u32) -> Span {
+        while self.slots[index].columns != VACANT.columns {
+            if self.slots[index].columns == columns {
+                return self.slots[index].span;
+            }
+            index = (index + 1) & (self.slots.len() - 1);
         }
-        self.slots[index] = Slot { columns, start: start as u32, end: self.placements.within.len() as u32 };
+        self.found.clear();
+        place(&self.rows, columns, 0, 0, (self.mark, 0), &mut self.found);
+        self.found.resize(self.found.len().next_multiple_of(self.group), (u64::MAX, 0));
+        let start = self.words.len() as u32;
+        for group in self.found.chunks(self.group) {
+            for shift in [0, 32].into_iter().take(1 + usize::from(self.is_wide)) {
+                self.words.extend(group.iter().map(|held| (held.0 >> shift) as u32));
+                self.words.extend(group.iter().map(|held| (held.1 >> shift) as u32));
+            }
+        }
+        self.slots[index] = Slot { columns, span: Span { start, end: self.words.len() as u32 } };
         self.used_slots += 1;
-    }
-
-    #[inline(always)]
-    fn placements(&self, slot: Slot) -> (&[u64], &[u64]) {
-        let range = slot.start as usize..slot.end as usize;
-        (&self.placements.within[range.clone()], &self.placements.crossing[range])
+        self.slots[index].span
     }
 }
 
-#[derive(Default)]
-pub(super) struct Half {
+pub(super) struct Half<L> {
+    lanes: L,
     inner: Strip,
     outer: Strip,
     /// The ways to give some of the half's columns to the inner strip, as masks over those columns.
     shares: Vec<u16>,
-    pairs: Vec<(Slot, Slot)>,
+    /// The placements of the inner and the outer strip, for each share where both have some.
+    pairs: Vec<[Span; 2]>,
+    /// The low and the high words of the placements, and then both together.
+    parts: [Vec<u32>; 2],
     words: Vec<u64>,
 }
 
-impl Half {
+impl<L: Lanes> Half<L> {
+    pub(super) fn new(lanes: L) -> Self {
+        let (inner, outer) = (
+            Strip { group: 1, mark: INNER, ..Strip::default() },
+            Strip { group: L::NARROW, ..Strip::default() },
+        );
+        Self {
+            lanes,
+            inner,
+            outer,
+            shares: Vec::new(),
+            pairs: Vec::new(),
+            parts: Default::default(),
+            words: Vec::new(),
+        }
+    }
+
     /// `rows` go from the middle of the board outwards.
     pub(super) fn reset(&mut self, open: &[u32; MAX_N], rows: &[usize], crossing: &SharedDiagonals) {
         let (inner, outer) = rows.split_at(rows.len() / 2);
         let within = SharedDiagonals::new(open, inner, outer);
         let row = |&row: &usize| Row {
             open: open[row],
-            within: within.of_each_square(row),
+            within: within.of_each_square(row).map(|bits| bits << 1),
             crossing: crossing.of_each_square(row),
         };
-        self.inner.reset(inner.iter().map(row));
-        self.outer.reset(outer.iter().map(row));
+        let is_wide = crossing.len().max(within.len() + 1) > 32;
+        self.inner.reset(inner.iter().map(row), is_wide);
+        self.outer.reset(outer.iter().map(row), is_wide);
         self.shares = (0..1 << rows.len()).filter(|s: &u16| s.count_ones() as usize == inner.len()).collect();
+        self.pairs.resize(self.shares.len(), [VACANT.span; 2]);
     }
 
     /// For each placement on `columns`, the diagonals that cross into the other half.
-    pub(super) fn placements<L: Lanes>(&mut self, lanes: L, columns: u32) -> &mut [u64] {
-        let len = lanes.enable(
-            #[inline(always)]
-            || {
-                self.look_up::<L>(columns);
-                self.pair(lanes)
-            },
-        );
-        &mut self.words[..len]
+    pub(super) fn placements(&mut self, columns: u32) -> &mut [u64] {
+        let pairs = self.look_up(columns);
+        loop {
+            let found = if self.inner.is_wide { self.pair::<2>(pairs) } else { self.pair::<1>(pairs) };
+            if found.is_some() {
+                return &mut self.words;
+            }
+            self.parts = [0, 1].map(|part| vec![0; 2 * self.parts[part].len() + 4096]);
+        }
     }
 
-    #[inline(always)]
-    fn look_up<L: Lanes>(&mut self, columns: u32) {
+    /// Joins each inner and outer placement that fit together; `None` if `parts` are too short.
+    fn pair<const PARTS: usize>(&mut self, pairs: usize) -> Option<()> {
+        let (l, pairs, words) = (self.lanes, &self.pairs[..pairs], &mut self.words);
+        let (inners, outers) = (&self.inner.words[..], &self.outer.words[..]);
+        let [low, high] = self.parts.each_mut().map(|part| &mut part[..]);
+        l.enable(
+            #[inline(always)]
+            move || {
+                let (high, last, mut len) = (&mut high[..low.len()], low.len().checked_sub(L::NARROW)?, 0);
+                for [inner, outer] in pairs {
+                    let inners = &inners[inner.start as usize..inner.end as usize];
+                    for outer in
+                        outers[outer.start as usize..outer.end as usize].chunks_exact(2 * PARTS * L::NARROW)
+                    {
+                        let outer = [0, 1, 2, 3].map(
+                            #[inline(always)]
+                            |word| l.load32(&outer[word % (2 * PARTS) * L::NARROW..]),
+                        );
+                        for inner in inners.chunks_exact(2 * PARTS) {
+                            if len > last {
+                                return None;
+                            }
+                            let mut clashes = l.and32(outer[0], l.splat32(inner[0]));
+                            if PARTS == 2 {
+                                clashes = l.or32(clashes, l.and32(outer[2], l.splat32(inner[2])));
+                            }
+                            let (fitting, count) = l.select_zero32(clashes);
+                            l.compress32(fitting, l.or32(outer[1], l.splat32(inner[1])), &mut low[len..]);
+                            if PARTS == 2 {
+                                l.compress32(
+                                    fitting,
+                                    l.or32(outer[3], l.splat32(inner[3])),
+                                    &mut high[len..],
+                                );
+                            }
+                            len += count;
+                        }
+                    }
+                }
+                words.clear();
+                let join =
+                    |(&low, &high)| u64::from(low) | if PARTS == 2 { u64::from(high) << 32 } else { 0 };
+                words.extend(low[..len].iter().zip(&high[..len]).map(join));
+                Some(())
+            },
+        )
+    }
+
+    /// Fills `pairs`, and says how many there are.
+    #[inline(never)]
+    fn look_up(&mut self, columns: u32) -> usize {
         // Turns a share into columns, four bits at a time.
-        let mut spread = [[0; 16]; MAX_FREE_ROWS / 4];
-        for (position, column) in ones(columns).enumerate() {
-            let (table, bit) = (&mut spread[position / 4], 1 << (position % 4));
-            (0..bit).for_each(|lower| table[bit + lower] = table[lower] | 1 << column);
+        let mut spread = [[0; 16]; MAX_FREE_ROWS.div_ceil(4)];
+        let mut rest = columns;
+        for table in &mut spread {
+            for bit in [1, 2, 4, 8] {
+                let column = rest & rest.wrapping_neg();
+                rest ^= column;
+                (0..bit).for_each(|lower| table[bit + lower] = table[lower] | column);
+            }
         }
         self.inner.make_room();
         self.outer.make_room();
-        self.pairs.clear();
+        let mut len = 0;
         for &share in &self.shares {
             let nibble = |i: usize| spread[i][usize::from(share) >> (4 * i) & 15];
             let inner = nibble(0) | nibble(1) | nibble(2);
-            let pair = (self.inner.find(inner, PADDING, 1), self.outer.find(columns ^ inner, 0, L::WIDE));
-            self.pairs.push(pair);
-        }
-    }
-
-    #[inline(always)]
-    fn pair<L: Lanes>(&mut self, l: L) -> usize {
-        let mut len = 0;
-        for &(inner, outer) in &self.pairs {
-            let (inner, outer) = (self.inner.placements(inner), self.outer.placements(outer));
-            let most = len + inner.0.len() * outer.0.len() + L::WIDE;
-            if self.words.len() < most {
-                self.words.resize(most, 0);
-            }
-            let words = &mut self.words[..most];
-            for (within, crossing) in outer.0.chunks_exact(L::WIDE).zip(outer.1.chunks_exact(L::WIDE)) {
-                let (within, crossing) = (l.load(within), l.load(crossing));
-                for (&inner_within, &inner_crossing) in inner.0.iter().zip(inner.1) {
-                    let clashes = l.and(within, l.splat(inner_within));
-                    let word = l.or(crossing, l.splat(inner_crossing));
-                    len += l.keep_where_zero(clashes, word, &mut words[len..len + L::WIDE]);
-                }
-            }
+            let [inner, outer] = [self.inner.find(inner), self.outer.find(columns ^ inner)];
+            self.pairs[len] = [inner, outer];
+            len += usize::from((inner.start != inner.end) & (outer.start != outer.end));
         }
         len
     }

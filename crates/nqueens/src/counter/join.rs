@@ -1,255 +1,179 @@
 //! Counts the pairs of words, one from each of two lists, that share no bit.
 //!
-//! Long lists are split on their highest bit, which skips the pairs where both words have it. Short ones are
-//! matched bit-sliced: one list is transposed, so that a few table look-ups test a word of the other list
-//! against hundreds at once.
+//! Long lists are split on the bit that the most pairs share, which skips those pairs. Short ones go to
+//! [`Sliced`].
 
+use super::sliced::{self, Sliced};
 use crate::bits::low_bits;
 use crate::simd::Lanes;
 use crate::stop::{Stop, Stopped};
 
-/// Splitting pays while there are more pairs than this for each 64-bit lane.
-const PAIRS_PER_LANE: usize = 500_000;
+/// Moving a word in a split takes as long as matching this many pairs.
+const PAIRS_PER_MOVE: f32 = 130.0;
 /// A table is not worth building for a list shorter than this.
 const FEWEST_FOR_TABLE: usize = 6;
-const MAX_SLICED_BITS: u32 = 30;
-/// Vectors in a table entry: more share the work of indexing, fewer keep the tables in the first cache.
-const VECTORS: usize = 2;
-const MAX_ENTRIES: usize = 5 << 6;
-/// The words in a block of the widest lanes.
-const MAX_BLOCK: usize = VECTORS * 512;
+/// Below this many words, the shares of a longer list that they came from will do.
+const FEWEST_TO_RESAMPLE: usize = 6000;
 
-/// A bit for each word of a block.
-type Entry<L> = [<L as Lanes>::Wide; VECTORS];
-
-#[repr(align(64))]
-struct Tables<L: Lanes>([Entry<L>; MAX_ENTRIES]);
+/// For each bit, the estimated share of pairs that have it in both words.
+type Shares = [f32; 64];
 
 pub(super) struct Join<'a, L: Lanes> {
     lanes: L,
     stop: Stop<'a>,
-    spill: Vec<u64>,
-    tables: Box<Tables<L>>,
+    /// Two for each level of the recursion.
+    buffers: Vec<Vec<u64>>,
+    sliced: Sliced<L>,
 }
 
 impl<'a, L: Lanes> Join<'a, L> {
     pub(super) fn new(lanes: L, stop: Stop<'a>) -> Self {
-        let tables = Box::new(Tables([[lanes.splat(0); VECTORS]; MAX_ENTRIES]));
-        Self { lanes, stop, spill: Vec::new(), tables }
+        Self { lanes, stop, buffers: Vec::new(), sliced: Sliced::new(lanes) }
     }
 
-    /// Looks only at the lowest `bits` bits. Reorders both lists.
+    /// Looks only at the lowest `bits` bits. Overwrites both lists.
     pub(super) fn disjoint_pairs(&mut self, a: &mut [u64], b: &mut [u64], bits: u32) -> Result<u64, Stopped> {
+        let mut bits = bits;
+        if bits > sliced::FAST_BITS {
+            // Each set of columns leaves a few diagonals unused, and dropping one is cheaper than a split.
+            let union = |words: &[u64]| words.iter().fold(0, |union, word| union | word);
+            let used = self.lanes.enable(
+                #[inline(always)]
+                || union(a) & union(b),
+            );
+            for bit in (0..bits).rev().filter(|bit| used >> bit & 1 == 0) {
+                bits -= 1;
+                self.lanes.enable(
+                    #[inline(always)]
+                    || {
+                        for words in [&mut *a, &mut *b] {
+                            words.iter_mut().for_each(|word| *word = overwrite(*word, bit, bits));
+                        }
+                    },
+                );
+            }
+        }
+        self.count(a, b, bits, None)
+    }
+
+    fn count(
+        &mut self,
+        a: &mut [u64],
+        b: &mut [u64],
+        bits: u32,
+        inherited: Option<&Shares>,
+    ) -> Result<u64, Stopped> {
         let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-        if short.len() < FEWEST_FOR_TABLE {
+        if short.len() < FEWEST_FOR_TABLE || bits == 0 {
             let mask = low_bits(bits as usize);
             let partners = |word: &u64| long.iter().filter(|&other| word & other & mask == 0).count() as u64;
             return Ok(short.iter().map(partners).sum());
         }
-        let is_small = short.len().saturating_mul(long.len()) <= PAIRS_PER_LANE * L::WIDE;
-        if bits == 0 || bits <= MAX_SLICED_BITS && is_small {
-            return Ok(self.sliced(short, long, bits));
+        // The share of the pairs that a split must skip to pay for itself.
+        let words = short.len() + long.len();
+        let break_even = PAIRS_PER_MOVE * (words + 1000) as f32 / (short.len() as f32 * long.len() as f32);
+        let fits = bits <= sliced::MAX_BITS;
+        if fits && break_even > 0.4 {
+            return Ok(self.sliced.disjoint_pairs(short, long, bits));
         }
-        self.stop.check()?;
-        let bit = bits - 1;
-        let (short_clear, long_clear) = (self.partition(short, bit), self.partition(long, bit));
-        let (clear, set) = long.split_at_mut(long_clear);
-        // In this order, because the second call undoes the partition of `short`.
-        Ok(self.disjoint_pairs(&mut short[..short_clear], set, bit)?
-            + self.disjoint_pairs(short, clear, bit)?)
-    }
-
-    /// Moves the words without `bit` to the front, and says how many they are.
-    fn partition(&mut self, words: &mut [u64], bit: u32) -> usize {
-        if self.spill.len() < words.len() {
-            self.spill.resize(words.len(), 0);
-        }
-        let (l, spill) = (self.lanes, &mut self.spill[..]);
-        l.enable(
-            #[inline(always)]
-            move || {
-                let (mut clear, mut set) = (0, 0);
-                let mask = l.splat(1 << bit);
-                let whole = words.len() - words.len() % L::WIDE;
-                for at in (0..whole).step_by(L::WIDE) {
-                    let vector = l.load(&words[at..]);
-                    clear += l.keep_where_zero(l.and(mask, vector), vector, &mut words[clear..]);
-                    set += l.keep_where_zero(l.and_not(mask, vector), vector, &mut spill[set..]);
-                }
-                for at in whole..words.len() {
-                    let word = words[at];
-                    (words[clear], spill[set]) = (word, word);
-                    set += (word >> bit & 1) as usize;
-                    clear = at + 1 - set;
-                }
-                words[clear..].copy_from_slice(&spill[..set]);
-                clear
-            },
-        )
-    }
-
-    fn sliced(&mut self, short: &[u64], long: &[u64], bits: u32) -> u64 {
-        // A last block costs as much as a full one, so either list may be the cheaper to transpose.
-        let cost = |sliced: &[u64], probes: &[u64]| {
-            sliced.len().div_ceil(VECTORS * 64 * L::WIDE) * (probes.len() + 200)
+        let mut shares = match inherited {
+            Some(shares) if words < FEWEST_TO_RESAMPLE => *shares,
+            _ => self.sample(short, long),
         };
-        let (sliced, probes) =
-            if cost(short, long) <= cost(long, short) { (short, long) } else { (long, short) };
-        match bits {
-            0..=20 => self.match_blocks::<4, 5>(sliced, probes, bits),
-            21..=24 => self.match_blocks::<4, 6>(sliced, probes, bits),
-            25 => self.match_blocks::<5, 5>(sliced, probes, bits),
-            _ => self.match_blocks::<5, 6>(sliced, probes, bits),
+        let bit = (0..bits).max_by_key(|&bit| shares[bit as usize].to_bits()).unwrap_or(0);
+        if fits && shares[bit as usize] < break_even {
+            return Ok(self.sliced.disjoint_pairs(short, long, bits));
         }
+        if inherited.is_none() || words >= FEWEST_TO_RESAMPLE {
+            self.stop.check()?;
+        }
+
+        // The highest bit takes the place of the one that is split on.
+        let highest = bits - 1;
+        shares[bit as usize] = shares[highest as usize];
+        let [mut short_clear, mut long_set] = [short.len(), long.len()].map(|len| self.buffer(len));
+        let short_clear_len = split::<L, false>(self.lanes, short, &mut short_clear, bit, highest);
+        let long_set_len = split::<L, true>(self.lanes, long, &mut long_set, bit, highest);
+        let with_set = self.count(
+            &mut short_clear[..short_clear_len],
+            &mut long_set[..long_set_len],
+            highest,
+            Some(&shares),
+        );
+        self.buffers.extend([long_set, short_clear]);
+        let long_clear_len = long.len() - long_set_len;
+        Ok(with_set? + self.count(short, &mut long[..long_clear_len], highest, Some(&shares))?)
     }
 
-    /// Cuts words into `CHUNKS` chunks of `BITS` bits, with a table for each.
-    fn match_blocks<const CHUNKS: usize, const BITS: usize>(
-        &mut self,
-        sliced: &[u64],
-        probes: &[u64],
-        bits: u32,
-    ) -> u64 {
-        let (l, tables) = (self.lanes, &mut self.tables.0);
+    fn buffer(&mut self, len: usize) -> Vec<u64> {
+        // Fresh zeroed pages cost nothing until they are written, and about half never are.
+        self.buffers.pop().filter(|buffer| buffer.len() >= len).unwrap_or_else(|| vec![0; len + len / 4])
+    }
+
+    fn sample(&self, a: &[u64], b: &[u64]) -> Shares {
+        const SAMPLES: usize = 128;
+        let l = self.lanes;
         l.enable(
             #[inline(always)]
-            move || {
-                let mut total = 0;
-                for block in sliced.chunks(VECTORS * 64 * L::WIDE) {
-                    tabulate::<L, CHUNKS, BITS>(l, block, bits, tables);
-                    total += if block.len() <= 64 * L::WIDE {
-                        probe::<L, CHUNKS, BITS, 1>(l, tables, probes)
-                    } else {
-                        probe::<L, CHUNKS, BITS, VECTORS>(l, tables, probes)
-                    };
+            || {
+                // Byte `i` of `counts[shift]` counts bit `8 * i + shift`.
+                let mut counts = [[0; 8]; 2];
+                for (words, counts) in [a, b].into_iter().zip(&mut counts) {
+                    let mut sample = [0; SAMPLES];
+                    for (at, word) in sample.iter_mut().enumerate() {
+                        *word = words[at * words.len() / SAMPLES];
+                    }
+                    for (shift, count) in counts.iter_mut().enumerate() {
+                        *count = sample.iter().map(|word| word >> shift & 0x0101_0101_0101_0101).sum::<u64>();
+                    }
                 }
-                total
+                let share = |list: usize, bit: usize| {
+                    f32::from(counts[list][bit % 8].to_le_bytes()[bit / 8]) / SAMPLES as f32
+                };
+                std::array::from_fn(|bit| share(0, bit) * share(1, bit))
             },
         )
     }
 }
 
-/// For each value of each chunk, records which words of `block` share no bit with it.
-#[inline(always)]
-fn tabulate<L: Lanes, const CHUNKS: usize, const BITS: usize>(
+/// Overwrites `bit` with `highest` in every word. If `MOVES`, the words that had `bit` move to `out` and the rest
+/// close up; if not, those that lacked it are copied to `out`. Returns the number in `out`.
+fn split<L: Lanes, const MOVES: bool>(
     l: L,
-    block: &[u64],
-    bits: u32,
-    tables: &mut [Entry<L>; MAX_ENTRIES],
-) {
-    for (vector, words) in block.chunks(64 * L::WIDE).enumerate().take(VECTORS) {
-        let planes = transpose(l, words, bits);
-        for chunk in 0..CHUNKS {
-            let table = &mut tables[chunk << BITS..][..1 << BITS];
-            table[0][vector] = planes[31];
-            for bit in 0..BITS {
-                let plane = planes[chunk * BITS + bit];
-                for lower in 0..1 << bit {
-                    table[(1 << bit) + lower][vector] = l.and_not(table[lower][vector], plane);
+    words: &mut [u64],
+    out: &mut [u64],
+    bit: u32,
+    highest: u32,
+) -> usize {
+    l.enable(
+        #[inline(always)]
+        move || {
+            let (mut stayed, mut left) = (0, 0);
+            let mask = l.splat(1 << bit);
+            let whole = words.len() - words.len() % L::WIDE;
+            for at in (0..whole).step_by(L::WIDE) {
+                let old = l.load(&words[at..]);
+                let new = l.or(l.and_not(old, mask), l.and(l.shr(old, highest - bit), mask));
+                if MOVES {
+                    stayed += l.keep_where_zero(l.and(mask, old), new, &mut words[stayed..]);
+                    left += l.keep_where_zero(l.and_not(mask, old), new, &mut out[left..]);
+                } else {
+                    l.store(new, &mut words[at..]);
+                    left += l.keep_where_zero(l.and(mask, old), new, &mut out[left..]);
                 }
             }
-        }
-    }
-}
-
-/// Plane `i` holds bit `i` of every word, for `i` below `bits`; plane 31 tells words from padding.
-#[inline(always)]
-fn transpose<L: Lanes>(l: L, words: &[u64], bits: u32) -> [L::Wide; 32] {
-    const PRESENT: u64 = 1 << 31;
-    let mut planes = [l.splat(0); 32];
-    let (mask, present) = (l.splat(low_bits(bits as usize)), l.splat(PRESENT | PRESENT << 32));
-    let pairs = words.chunks_exact(2 * L::WIDE);
-    if !pairs.remainder().is_empty() {
-        let mut last = [0; MAX_BLOCK / VECTORS / 64];
-        for (at, word) in pairs.remainder().iter().enumerate() {
-            last[at / 2] |= (word & low_bits(bits as usize) | PRESENT) << (at % 2 * 32);
-        }
-        planes[31] = l.load(&last);
-    }
-    for (plane, pair) in planes.iter_mut().zip(pairs) {
-        let (low, high) = (l.and(l.load(pair), mask), l.and(l.load(&pair[L::WIDE..]), mask));
-        *plane = l.or(l.or(low, l.shl(high, 32)), present);
-    }
-    // Each 32-bit lane of the 32 vectors is now a square matrix of bits.
-    swap_corners::<L, 16>(l, &mut planes, 0x0000_ffff_0000_ffff);
-    swap_corners::<L, 8>(l, &mut planes, 0x00ff_00ff_00ff_00ff);
-    swap_corners::<L, 4>(l, &mut planes, 0x0f0f_0f0f_0f0f_0f0f);
-    swap_corners::<L, 2>(l, &mut planes, 0x3333_3333_3333_3333);
-    swap_corners::<L, 1>(l, &mut planes, 0x5555_5555_5555_5555);
-    planes
-}
-
-/// One step of a transposition: in each square of side `2 * SIDE`, swaps the two off-diagonal quarters.
-#[inline(always)]
-fn swap_corners<L: Lanes, const SIDE: usize>(l: L, rows: &mut [L::Wide; 32], low_halves: u64) {
-    for pair in 0..16 {
-        let row = pair / SIDE * 2 * SIDE + pair % SIDE;
-        let change = l.and(l.xor(l.shr(rows[row], SIDE as u32), rows[row + SIDE]), l.splat(low_halves));
-        rows[row] = l.xor(rows[row], l.shl(change, SIDE as u32));
-        rows[row + SIDE] = l.xor(rows[row + SIDE], change);
-    }
-}
-
-/// Counts the partners of every probe in the first `USED` vectors of a block.
-#[inline(always)]
-fn probe<L: Lanes, const CHUNKS: usize, const BITS: usize, const USED: usize>(
-    l: L,
-    tables: &[Entry<L>; MAX_ENTRIES],
-    probes: &[u64],
-) -> u64 {
-    let zero = l.splat(0);
-    let (mut ones, mut twos, mut fours, mut eights, mut rest) = (zero, zero, zero, zero, probes);
-    if !L::HAS_POPCOUNT {
-        // Harley and Seal: carry-save adders leave one population count for every eight vectors.
-        let groups = probes.chunks_exact(8 / USED);
-        rest = groups.remainder();
-        for group in groups {
-            macro_rules! two {
-                ($at:expr) => {{
-                    let a = partners::<L, CHUNKS, BITS>(l, tables, group[$at / USED], $at % USED);
-                    let b = partners::<L, CHUNKS, BITS>(l, tables, group[($at + 1) / USED], ($at + 1) % USED);
-                    add_carrying(l, &mut ones, a, b)
-                }};
+            for at in whole..words.len() {
+                let old = words[at];
+                let new = overwrite(old, bit, highest);
+                (words[if MOVES { at - left } else { at }], out[left]) = (new, new);
+                left += usize::from((old >> bit & 1 == 1) == MOVES);
             }
-            let (a, b) = (two!(0), two!(2));
-            let first_four = add_carrying(l, &mut twos, a, b);
-            let (a, b) = (two!(4), two!(6));
-            let second_four = add_carrying(l, &mut twos, a, b);
-            eights = l.add(eights, l.count_ones(add_carrying(l, &mut fours, first_four, second_four)));
-        }
-    }
-    let mut total = eights;
-    for digit in [fours, twos, ones] {
-        total = l.add(l.shl(total, 1), l.count_ones(digit));
-    }
-    for &word in rest {
-        for vector in 0..USED {
-            total = l.add(total, l.count_ones(partners::<L, CHUNKS, BITS>(l, tables, word, vector)));
-        }
-    }
-    l.sum(total)
+            left
+        },
+    )
 }
 
 #[inline(always)]
-fn partners<L: Lanes, const CHUNKS: usize, const BITS: usize>(
-    l: L,
-    tables: &[Entry<L>; MAX_ENTRIES],
-    word: u64,
-    vector: usize,
-) -> L::Wide {
-    let mut partners = l.splat(u64::MAX);
-    for chunk in 0..CHUNKS {
-        let value = (word >> (chunk * BITS)) as usize % (1 << BITS);
-        partners = l.and(partners, tables[(chunk << BITS) + value][vector]);
-    }
-    partners
-}
-
-/// Adds `a` and `b` to `digit`, bit by bit, and returns the carries.
-#[inline(always)]
-fn add_carrying<L: Lanes>(l: L, digit: &mut L::Wide, a: L::Wide, b: L::Wide) -> L::Wide {
-    let odd = l.xor(a, b);
-    let carries = l.or(l.and(a, b), l.and(odd, *digit));
-    *digit = l.xor(*digit, odd);
-    carries
+fn overwrite(word: u64, bit: u32, with: u32) -> u64 {
+    word & !(1 << bit) | word >> (with - bit) & 1 << bit
 }

@@ -6,11 +6,12 @@
 //!
 //! - [`layout`] numbers the choices of columns, and weighs them by symmetry.
 //! - [`half`] lists a half's placements by pairing quarter-height strips.
-//! - [`join`] counts the disjoint pairs.
+//! - [`join`] and [`sliced`] count the disjoint pairs.
 
 mod half;
 mod join;
 mod layout;
+mod sliced;
 
 pub(crate) use layout::Layout;
 
@@ -24,19 +25,18 @@ pub(crate) const MAX_N: usize = 32;
 
 /// One thread's buffers, and the strips that neighbouring pieces have in common.
 pub(crate) struct Counter<'a, L: Lanes> {
-    lanes: L,
     layout: &'a Layout,
     /// The open squares that `halves` were set up for.
     open: Option<[u32; MAX_N]>,
     crossing_bits: u32,
-    halves: [Half; 2],
+    halves: [Half<L>; 2],
     join: Join<'a, L>,
 }
 
 impl<'a, L: Lanes> Counter<'a, L> {
     pub(crate) fn new(lanes: L, layout: &'a Layout, stop: Stop<'a>) -> Self {
-        let halves = [Half::default(), Half::default()];
-        Self { lanes, layout, open: None, crossing_bits: 0, halves, join: Join::new(lanes, stop) }
+        let halves = [Half::new(lanes), Half::new(lanes)];
+        Self { layout, open: None, crossing_bits: 0, halves, join: Join::new(lanes, stop) }
     }
 
     /// The solutions in a piece, with those that they stand for by symmetry.
@@ -50,8 +50,8 @@ impl<'a, L: Lanes> Counter<'a, L> {
             bottom.reset(&piece.open, &bottom_rows, &crossing);
             (self.open, self.crossing_bits) = (Some(piece.open), crossing.len());
         }
-        let tops = top.placements(self.lanes, piece.top_columns);
-        let bottoms = bottom.placements(self.lanes, piece.bottom_columns);
+        let tops = top.placements(piece.top_columns);
+        let bottoms = bottom.placements(piece.bottom_columns);
         let pairs = self.join.disjoint_pairs(tops, bottoms, self.crossing_bits)?;
         Ok(u128::from(pairs) * u128::from(piece.weight))
     }

@@ -49,11 +49,15 @@ fn place_greedily(
     random: &mut Pcg64Mcg,
     stop: Stop,
 ) -> Result<(), Stopped> {
-    const BATCH: usize = 64;
+    const BATCH: usize = 256;
     /// A row that so many batches could not fill is left for the repair.
-    const PATIENCE: usize = 64;
+    const PATIENCE: usize = 16;
     let n = partial.board.len();
-    let (mut columns, mut batch) = (shuffled(n, random), Vec::with_capacity(BATCH));
+    // Columns come sixteen at a time from a run of 256, so that they share cache lines in each bit set.
+    let cluster = |number: usize| (0..16).map(move |i| number / 16 * 256 + number % 16 + 16 * i);
+    let mut columns =
+        shuffled(n.next_multiple_of(256) / 16, random).flat_map(cluster).filter(|&column| column < n);
+    let mut batch = Vec::with_capacity(BATCH);
     let (mut start, mut waited) = (0, 0);
     loop {
         stop.check()?;

@@ -107,6 +107,7 @@ pub(crate) trait Lanes: Copy {
 
     fn splat(self, word: u64) -> Self::Wide;
     fn load(self, from: &[u64]) -> Self::Wide;
+    fn store(self, a: Self::Wide, to: &mut [u64]);
     fn and(self, a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// `a & !b`
     fn and_not(self, a: Self::Wide, b: Self::Wide) -> Self::Wide;
@@ -138,6 +139,8 @@ pub(crate) trait Lanes: Copy {
     fn bit_index32(self, a: Self::Narrow) -> Self::Narrow;
     /// The lanes that are not zero, and their number.
     fn select32(self, a: Self::Narrow) -> (Self::Selection, usize);
+    /// The lanes that are zero, and their number.
+    fn select_zero32(self, a: Self::Narrow) -> (Self::Selection, usize);
     /// Packs the selected `values` at the start of `to`. It may overwrite a whole vector's width.
     fn compress32(self, selection: Self::Selection, values: Self::Narrow, to: &mut [u32]);
 }

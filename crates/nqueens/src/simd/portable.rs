@@ -62,6 +62,11 @@ impl<const W: usize, const N: usize, const POPCOUNT: bool> Lanes for Portable<W,
     }
 
     #[inline(always)]
+    fn store(self, a: [u64; W], to: &mut [u64]) {
+        to[..W].copy_from_slice(&a);
+    }
+
+    #[inline(always)]
     fn shl(self, a: [u64; W], by: u32) -> [u64; W] {
         from_fn(|lane| a[lane] << by)
     }
@@ -126,6 +131,11 @@ impl<const W: usize, const N: usize, const POPCOUNT: bool> Lanes for Portable<W,
             kept += usize::from(a[lane] != 0);
         }
         (places, kept)
+    }
+
+    #[inline(always)]
+    fn select_zero32(self, a: [u32; N]) -> ([usize; N], usize) {
+        self.select32(from_fn(|lane| u32::from(a[lane] == 0)))
     }
 
     #[inline(always)]

@@ -32,7 +32,9 @@ fn check_wide<L: Lanes>(l: L, a: &[u64], b: &[u64], by: u32) {
     };
     let check = |vector, lane: &dyn Fn(u64, u64) -> u64| {
         let expected: Vec<_> = a.iter().zip(b).map(|(&a, &b)| lane(a, b)).collect();
-        assert_eq!(kept(l.splat(0), vector), expected);
+        let mut found = vec![0; L::WIDE];
+        l.store(vector, &mut found);
+        assert_eq!(found, expected);
     };
     let (x, y) = (l.load(a), l.load(b));
     check(l.and(x, y), &|a, b| a & b);
@@ -67,6 +69,10 @@ fn check_narrow<L: Lanes>(l: L, a: &[u32], b: &[u32], by: u32) {
     check(l.shl32(x, by), &|a, _| a << by);
     check(l.shr32(x, by), &|a, _| a >> by);
     check(l.where_zero32(x, y), &|a, b| if a == 0 { b } else { 0 });
+    let zero = l.select_zero32(x);
+    let mut to = vec![0; L::NARROW];
+    l.compress32(zero.0, y, &mut to);
+    assert!(to[..zero.1].iter().eq((0..L::NARROW).filter(|&i| a[i] == 0).map(|i| &b[i])));
     check(l.bit_index32(l.splat32(1 << by)), &|_, _| by);
     assert_eq!(kept(x, y), (0..L::NARROW).filter(|&i| a[i] != 0).map(|i| b[i]).collect::<Vec<_>>());
 }

@@ -54,8 +54,27 @@ const fn packings<const MASKS: usize>(inverted: bool) -> Permutations<MASKS> {
 }
 
 static PACK_SET_64: Permutations<16> = packings(false);
+static PACK_SET_32: Permutations<256> = packings(false);
 static PACK_CLEAR_32: Permutations<256> = packings(true);
 static NIBBLE_ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+
+/// As the intrinsic, which the optimiser moves onto both operands of a preceding OR: twice the slowest instruction.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn permute(values: __m256i, order: __m256i) -> __m256i {
+    let permuted;
+    // SAFETY: one AVX2 instruction, on registers.
+    unsafe {
+        std::arch::asm!(
+            "vpermd {}, {}, {}",
+            lateout(ymm_reg) permuted,
+            in(ymm_reg) order,
+            in(ymm_reg) values,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    permuted
+}
 
 impl Lanes for Avx2 {
     type Wide = __m256i;
@@ -78,6 +97,7 @@ impl Lanes for Avx2 {
     methods! {
         fn splat(word: u64) -> __m256i { _mm256_set1_epi64x(word as i64) }
         fn load(from: &[u64]) -> __m256i { _mm256_loadu_si256(from[..4].as_ptr().cast()) }
+        fn store(a: __m256i, to: &mut [u64]) { _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), a) }
         fn and(a: __m256i, b: __m256i) -> __m256i { _mm256_and_si256(a, b) }
         fn and_not(a: __m256i, b: __m256i) -> __m256i { _mm256_andnot_si256(b, a) }
         fn or(a: __m256i, b: __m256i) -> __m256i { _mm256_or_si256(a, b) }
@@ -97,7 +117,7 @@ impl Lanes for Avx2 {
             let zero = _mm256_cmpeq_epi64(test, _mm256_setzero_si256());
             let mask = _mm256_movemask_pd(_mm256_castsi256_pd(zero)) as usize;
             let packing = _mm256_loadu_si256(PACK_SET_64.0[mask].as_ptr().cast());
-            _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), _mm256_permutevar8x32_epi32(values, packing));
+            _mm256_storeu_si256(to[..4].as_mut_ptr().cast(), permute(values, packing));
             mask.count_ones() as usize
         }
 
@@ -122,8 +142,13 @@ impl Lanes for Avx2 {
             let mask = _mm256_movemask_ps(_mm256_castsi256_ps(zero)) as usize;
             (_mm256_loadu_si256(PACK_CLEAR_32.0[mask].as_ptr().cast()), 8 - mask.count_ones() as usize)
         }
+        fn select_zero32(a: __m256i) -> (__m256i, usize) {
+            let zero = _mm256_cmpeq_epi32(a, _mm256_setzero_si256());
+            let mask = _mm256_movemask_ps(_mm256_castsi256_ps(zero)) as usize;
+            (_mm256_loadu_si256(PACK_SET_32.0[mask].as_ptr().cast()), mask.count_ones() as usize)
+        }
         fn compress32(packing: __m256i, values: __m256i, to: &mut [u32]) {
-            _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), _mm256_permutevar8x32_epi32(values, packing));
+            _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), permute(values, packing));
         }
     }
 }
@@ -170,6 +195,7 @@ impl<const POPCOUNT: bool> Lanes for Avx512<POPCOUNT> {
     methods! {
         fn splat(word: u64) -> __m512i { _mm512_set1_epi64(word as i64) }
         fn load(from: &[u64]) -> __m512i { _mm512_loadu_si512(from[..8].as_ptr().cast()) }
+        fn store(a: __m512i, to: &mut [u64]) { _mm512_storeu_si512(to[..8].as_mut_ptr().cast(), a) }
         fn and(a: __m512i, b: __m512i) -> __m512i { _mm512_and_si512(a, b) }
         fn and_not(a: __m512i, b: __m512i) -> __m512i { _mm512_andnot_si512(b, a) }
         fn or(a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }
@@ -212,6 +238,10 @@ impl<const POPCOUNT: bool> Lanes for Avx512<POPCOUNT> {
         }
         fn select32(a: __m512i) -> (__mmask16, usize) {
             let mask = _mm512_test_epi32_mask(a, a);
+            (mask, mask.count_ones() as usize)
+        }
+        fn select_zero32(a: __m512i) -> (__mmask16, usize) {
+            let mask = _mm512_testn_epi32_mask(a, a);
             (mask, mask.count_ones() as usize)
         }
         fn compress32(mask: __mmask16, values: __m512i, to: &mut [u32]) {
