@@ -52,12 +52,12 @@ struct Split {
 }
 
 impl Split {
-    /// Takes rows in the order given, until there are `enough` pieces or what is left of each is small.
+    /// Takes two rows or more in the order given, until there are `enough` pieces or what is left of each is small.
     fn new(rows: impl Iterator<Item = (usize, u64)> + Clone, enough: u64) -> Self {
         const SMALL: u64 = 1 << 52;
         let (mut split, mut rest) = (Self { rows: Vec::new(), weights: Vec::new() }, rows);
         let size = |size: u64, (_, open): (usize, u64)| size.saturating_mul(open.count_ones().into());
-        while split.rows.is_empty() || split.len() < enough && rest.clone().fold(1, size) > SMALL {
+        while split.rows.len() < 2 || split.len() < enough && rest.clone().fold(1, size) > SMALL {
             let Some((row, open)) = rest.next() else { break };
             split.rows.push((row, ones(open).collect()));
         }
@@ -109,8 +109,9 @@ impl<'a> Solver<'a> {
         let mut open = grid.open.map(u64::from);
         let first = residue.rows[0] as usize;
         let mut weights = Vec::new();
-        if variant == Variant::Toroidal && question.is_empty_board() {
-            (open[first], weights) = (1, vec![n as u32]);
+        if variant == Variant::Toroidal && question.is_empty_board() && n > 1 {
+            // Slide the first queen to the corner, and mirror about it if the second is in the right half.
+            (open[0], open[1], weights) = (1, (1 << n.div_ceil(2)) - 1, vec![2 * n as u32]);
         } else if Symmetry::MIRROR.keeps(question) {
             open[first] &= (1 << n.div_ceil(2)) - 1;
             weights = ones(open[first]).map(|column| if 2 * column + 1 == n { 1 } else { 2 }).collect();

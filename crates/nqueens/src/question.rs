@@ -163,7 +163,8 @@ impl Question {
         // Pólya (1918): a torus holds n queens only if n is prime to 6.
         let no_torus =
             self.variant == Variant::Toroidal && (self.n.is_multiple_of(2) || self.n.is_multiple_of(3));
-        no_torus || self.conflict().is_some()
+        let too_few_diagonals = self.excluded_sums.len().max(self.excluded_differences.len()) >= self.n;
+        no_torus || too_few_diagonals || self.conflict().is_some()
     }
 
     fn last(&self) -> i64 {

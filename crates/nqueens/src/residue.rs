@@ -2,6 +2,7 @@
 
 use crate::attacks::{EMPTY, HeldLines, knights};
 use crate::bits::ones;
+use crate::stop::{Stop, Stopped};
 use crate::{Question, Square, Variant};
 
 /// A board with some of its queens, none attacking another.
@@ -19,6 +20,12 @@ impl<'a> Partial<'a> {
         let held = HeldLines::new(question.n, question.variant);
         let mut partial = Self { question, board: vec![EMPTY; question.n], held };
         question.queens().for_each(|queen| partial.place(queen));
+        if question.variant != Variant::Toroidal {
+            // An excluded diagonal is as good as held, which lets a search skip it 64 squares at a time.
+            question.excluded_sums().for_each(|sum| partial.held.sums.toggle(sum as usize));
+            let line = |difference: i64| (question.n as i64 + difference) as usize;
+            question.excluded_differences().for_each(|by| partial.held.differences.toggle(line(by)));
+        }
         partial
     }
 
@@ -44,6 +51,23 @@ impl<'a> Partial<'a> {
     pub(crate) fn remove(&mut self, queen: Square) {
         self.board[queen.row as usize] = EMPTY;
         self.held.toggle(queen);
+    }
+
+    /// Whether some free row or column has no open square, so that there is no solution.
+    pub(crate) fn has_dead_line(&self, stop: Stop) -> Result<bool, Stopped> {
+        let (rows, columns) = (self.free_rows(), self.free_columns());
+        for at in 0..rows.len() {
+            stop.check()?;
+            let others = (at..rows.len()).chain(0..at);
+            let is_open =
+                |row: usize, column: usize| self.is_open(Square { row: rows[row], column: columns[column] });
+            if !others.clone().any(|other| is_open(at, other))
+                || !others.clone().any(|other| is_open(other, at))
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(crate) fn free_rows(&self) -> Vec<u32> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::line_search::LineSearch;
-use crate::residue::Residue;
+use crate::residue::{Partial, Residue};
 use crate::stop::{Stop, Stopped};
 use crate::symmetry::Group;
 use crate::{Board, Error, Question, Simd, Variant, local_search};
@@ -12,7 +12,7 @@ use crate::{Board, Error, Question, Simd, Variant, local_search};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// No search: the given queens conflict, or no torus of this size has a solution.
+    /// No search: the given queens conflict, a line has no open square, or no torus of this size has a solution.
     Inspection,
     /// Joining half-boards: counts of empty classic boards.
     Counter(Simd),
@@ -160,7 +160,13 @@ impl<'a> Solver<'a> {
             return LineSearch::first(&residue, seed, stop);
         }
         *method = Method::LocalSearch;
-        local_search::solve(question, seed, stop)
+        if let Some(board) = local_search::solve(question, seed, stop)? {
+            return Ok(Some(board));
+        }
+        if Partial::new(question).has_dead_line(stop)? {
+            *method = Method::Inspection;
+        }
+        Ok(None)
     }
 
     /// Counts the solutions. If stopped, the count is a lower bound.

@@ -17,7 +17,7 @@ const BATCH: usize = 192;
 /// A pool is below a batch when its parent adds one, and stores overrun by a vector.
 const POOL: usize = 2 * BATCH + 16;
 /// How many rows beyond the next are tested for having a square left.
-const LOOK_AHEAD: usize = 4;
+const LOOK_AHEAD: usize = 5;
 
 // A partial board's fields. Each is a mask over the squares of its next row, except for the paths.
 const UNTRIED: usize = 0;

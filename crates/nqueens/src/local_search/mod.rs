@@ -42,64 +42,79 @@ fn shuffled(n: usize, random: &mut Pcg64Mcg) -> impl Iterator<Item = usize> + us
     (0..size).map(move |x| keys.into_iter().fold(x, round) as usize).filter(move |&x| x < n)
 }
 
-/// Gives each column, in a random order, the first row where it is safe, testing 64 rows at a time.
+/// Gives each column, in a random order, the first row where it is safe.
+///
+/// Columns come in clusters that share cache lines of each bit set, and a batch of clusters is read ahead so that
+/// its cache misses overlap. That keeps the time for a queen the same when the sets outgrow the cache.
 fn place_greedily(
     partial: &mut Partial,
     empty_rows: &mut Bits,
     random: &mut Pcg64Mcg,
     stop: Stop,
 ) -> Result<(), Stopped> {
-    const BATCH: usize = 256;
-    /// A row that so many batches could not fill is left for the repair.
-    const PATIENCE: usize = 16;
+    const BATCH: usize = 16;
+    /// A cluster is every `STRIDE`th column of a `RUN`.
+    const RUN: usize = 256;
+    const STRIDE: usize = 16;
+    /// A row that so many columns could not fill is left for the repair.
+    const PATIENCE: usize = 4096;
     let n = partial.board.len();
-    // Columns come sixteen at a time from a run of 256, so that they share cache lines in each bit set.
-    let cluster = |number: usize| (0..16).map(move |i| number / 16 * 256 + number % 16 + 16 * i);
-    let mut columns =
-        shuffled(n.next_multiple_of(256) / 16, random).flat_map(cluster).filter(|&column| column < n);
-    let mut batch = Vec::with_capacity(BATCH);
-    let (mut start, mut waited) = (0, 0);
+    let mut clusters = shuffled(n.div_ceil(RUN) * STRIDE, random).map(|at| at / STRIDE * RUN + at % STRIDE);
+    let (mut start, mut waited, mut batch) = (0, 0, Vec::new());
     loop {
-        stop.check()?;
         batch.clear();
-        batch.extend(columns.by_ref().take(BATCH));
+        batch.extend(clusters.by_ref().take(BATCH));
         if batch.is_empty() {
             return Ok(());
         }
-        // Reading ahead lets the batch's cache misses overlap.
-        let held = &partial.held;
-        let ahead = |&c: &usize| {
-            held.columns.window(c) ^ held.sums.window(start + c) ^ held.differences.window(start + n - c)
+        let (held, last) = (&partial.held, n - 1);
+        let touch = |row: usize, column: usize| held.reach(Square::at(row.min(last), column.min(last)));
+        let ahead = |&first: &usize| {
+            touch(start, first) | touch(start + RUN, first + RUN) | touch(start + RUN, first)
         };
-        std::hint::black_box(batch.iter().map(ahead).fold(0, |a, b| a ^ b));
-        batch.retain(|&column| !partial.held.columns.contains(column));
-        waited += usize::from(!batch.is_empty());
-        for &column in &batch {
-            let safe_from = |at: usize| {
-                let attacked =
-                    partial.held.sums.window(at + column) | partial.held.differences.window(at + n - column);
-                ones(empty_rows.window(at) & !attacked).map(move |bit| Square::at(at + bit, column))
-            };
-            let first_from = |at| safe_from(at).find(|&square| partial.is_open_but_for_lines(square));
-            if let Some(queen) = (start..n).step_by(64).find_map(first_from) {
-                partial.place(queen);
-                empty_rows.toggle(queen.row as usize);
-            }
-            if waited > PATIENCE {
-                start = n.min(start + 1);
-                waited = 0;
-            }
-            let before = start;
-            loop {
-                let filled = empty_rows.window(start).trailing_zeros() as usize;
-                start = n.min(start + filled);
-                if filled < 64 || start == n {
-                    break;
+        std::hint::black_box(batch.iter().map(ahead).fold(false, |a, b| a | b));
+
+        for &first in &batch {
+            stop.check()?;
+            for column in (first..n.min(first + RUN)).step_by(STRIDE) {
+                if partial.held.columns.contains(column) {
+                    continue;
                 }
+                if let Some(queen) = first_safe_square(partial, empty_rows, start, column) {
+                    partial.place(queen);
+                    empty_rows.toggle(queen.row as usize);
+                }
+                let before = start;
+                start += usize::from(waited == PATIENCE && start < n);
+                while start < n && empty_rows.window(start) == 0 {
+                    start = n.min(start + 64);
+                }
+                start += empty_rows.window(start).trailing_zeros() as usize % 64;
+                waited = (waited + 1) * usize::from(start == before);
             }
-            waited *= usize::from(start == before);
         }
     }
+}
+
+/// Tests 64 rows at a time.
+#[inline]
+fn first_safe_square(
+    partial: &Partial,
+    empty_rows: &Bits,
+    mut start: usize,
+    column: usize,
+) -> Option<Square> {
+    let (n, held) = (partial.board.len(), &partial.held);
+    while start < n {
+        let attacked = held.sums.window(start + column) | held.differences.window(start + n - column);
+        for square in ones(empty_rows.window(start) & !attacked).map(|bit| Square::at(start + bit, column)) {
+            if partial.is_open_but_for_lines(square) {
+                return Some(square);
+            }
+        }
+        start += 64;
+    }
+    None
 }
 
 /// Fills each empty row and column by trading with a random queen: hers go to the row, and to the column.
