@@ -119,6 +119,8 @@ impl Strip {
         self.slots.resize(1 << (4 + 5 * self.rows.len() / 2).min(16), VACANT);
         self.used_slots = 0;
         self.words.clear();
+        // Pages cost nothing until they are written, but copying them to grow does.
+        self.words.reserve(CACHED_WORDS);
     }
 
     /// Makes room for the look-ups of one half.
@@ -146,14 +148,18 @@ impl Strip {
         self.found.clear();
         place(&self.rows, columns, 0, 0, (self.mark, 0), &mut self.found);
         self.found.resize(self.found.len().next_multiple_of(self.group), (u64::MAX, 0));
-        let start = self.words.len() as u32;
-        for group in self.found.chunks(self.group) {
-            for shift in [0, 32].into_iter().take(1 + usize::from(self.is_wide)) {
-                self.words.extend(group.iter().map(|held| (held.0 >> shift) as u32));
-                self.words.extend(group.iter().map(|held| (held.1 >> shift) as u32));
+        let (start, width) = (self.words.len(), if self.is_wide { 4 } else { 2 });
+        self.words.resize(start + width * self.found.len(), 0);
+        for (words, group) in self.words[start..].chunks_mut(width * self.group).zip(self.found.chunks(self.group)) {
+            for (at, &(within, crossing)) in group.iter().enumerate() {
+                (words[at], words[self.group + at]) = (within as u32, crossing as u32);
+                if self.is_wide {
+                    words[2 * self.group + at] = (within >> 32) as u32;
+                    words[3 * self.group + at] = (crossing >> 32) as u32;
+                }
             }
         }
-        self.slots[index] = Slot { columns, span: Span { start, end: self.words.len() as u32 } };
+        self.slots[index] = Slot { columns, span: Span { start: start as u32, end: self.words.len() as u32 } };
         self.used_slots += 1;
         self.slots[index].span
     }
