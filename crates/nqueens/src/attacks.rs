@@ -3,15 +3,20 @@
 use crate::{Square, Variant};
 
 impl Variant {
-    /// Whether queens on two different squares of a board of `n` attack each other: the rule of the puzzle.
+    /// How far to either side a queen attacks the row that is `down` away, on a board of `n`: the rule of the
+    /// puzzle. A distance may be listed twice.
+    pub(crate) fn reach(self, n: usize, down: usize) -> [u32; 3] {
+        let extra = match self {
+            Variant::Toroidal => n - down,
+            Variant::Superqueens if down <= 2 => 3 - down,
+            _ => down,
+        };
+        [0, down as u32, extra as u32]
+    }
+
+    /// Whether queens on two different squares attack each other.
     pub(crate) fn attacks(self, n: usize, a: Square, b: Square) -> bool {
-        let (down, across) = (a.row.abs_diff(b.row) as usize, a.column.abs_diff(b.column) as usize);
-        let as_a_queen = down == 0 || across == 0 || down == across;
-        match self {
-            Variant::Classic => as_a_queen,
-            Variant::Toroidal => as_a_queen || down + across == n,
-            Variant::Superqueens => as_a_queen || (down, across) == (1, 2) || (down, across) == (2, 1),
-        }
+        a.row == b.row || self.reach(n, a.row.abs_diff(b.row) as usize).contains(&a.column.abs_diff(b.column))
     }
 
     /// The numbers of the column and the two diagonals through a square, each below `2 * n`.

@@ -1,4 +1,4 @@
-use crate::{Question, Simd};
+use crate::{Form, Question, Simd};
 
 /// A question that cannot be asked, or cannot be answered here.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,4 +22,6 @@ pub enum Error {
         "a board of {n} with {free} rows to fill is too large to list or count; ask for the first solution"
     )]
     TooLargeToSearch { n: usize, free: usize },
+    #[error("the generic engine takes the {} model up to n = {}, not {n}", form.name(), form.max_n())]
+    TooLargeToModel { n: usize, form: Form },
 }

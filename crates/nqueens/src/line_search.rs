@@ -9,12 +9,16 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use crate::Square;
 use crate::bits::ones;
 use crate::residue::Residue;
 use crate::stop::{Stop, Stopped};
-use crate::{Square, Variant};
+use crate::symmetry::Group;
 
 const MAX: usize = Residue::MAX_ROWS;
+
+/// A list of at most this many boards is found in any order, and sorted.
+pub(crate) const MOST_TO_SORT: usize = 512;
 
 /// For each free row, an index into the free columns.
 pub(crate) type Choices = [u8; MAX];
@@ -83,18 +87,19 @@ impl LineSearch {
         }
     }
 
-    /// Visits the solutions within `open`, in no set order. Says whether `visit` let it reach them all.
+    /// Visits the solutions within `open`, in no set order.
     pub(crate) fn for_each(
         &mut self,
         residue: &Residue,
         open: &[u64],
         stop: Stop,
-        visit: impl FnMut(&Choices) -> ControlFlow<()>,
-    ) -> Result<bool, Stopped> {
-        match self.run(open, Run { residue, stop, visit }) {
-            Break(Halt::Stopped) => Err(Stopped),
-            end => Ok(end.is_continue()),
-        }
+        mut visit: impl FnMut(&Choices),
+    ) -> Result<(), Stopped> {
+        let visit = |choices: &Choices| {
+            visit(choices);
+            Continue(())
+        };
+        if self.run(open, Run { residue, stop, visit }).is_continue() { Ok(()) } else { Err(Stopped) }
     }
 
     fn run(
@@ -181,13 +186,8 @@ fn leaves(residue: &Residue, row: usize, column: usize) -> Box<[u64; 2 * MAX]> {
     let mut leaves = Box::new([!(1u64 << column); 2 * MAX]);
     leaves[MAX..].fill(!(1 << row));
     for (other_row, &other) in residue.rows.iter().enumerate() {
-        let down = other.abs_diff(queen.row);
-        let extra = match residue.variant {
-            Variant::Toroidal => residue.n as u32 - down,
-            Variant::Superqueens if down <= 2 => 3 - down,
-            _ => down,
-        };
-        let attacked = [down, extra].map(|across| [queen.column + across, queen.column.wrapping_sub(across)]);
+        let reach = residue.variant.reach(residue.n, other.abs_diff(queen.row) as usize);
+        let attacked = reach.map(|across| [queen.column + across, queen.column.wrapping_sub(across)]);
         for other_column in attacked.iter().flatten().filter_map(|c| residue.columns.binary_search(c).ok()) {
             leaves[other_row] &= !(1 << other_column);
             leaves[MAX + other_column] &= !(1 << other_row);
@@ -198,19 +198,36 @@ fn leaves(residue: &Residue, row: usize, column: usize) -> Box<[u64; 2 * MAX]> {
 
 /// Solutions in lexicographic order: a subtree with few is searched freely and sorted, and any other is split
 /// on its first row.
+///
+/// Past about 33 free rows, the first board in that order can take years to find. So if a fixed effort does not
+/// find it, the list starts at another solution, and works outwards.
 pub(crate) struct InOrder {
     residue: Residue,
+    group: Group,
     search: LineSearch,
     /// The choices for the first rows of each subtree to come, last first.
     subtrees: Vec<Vec<u8>>,
     ready: Vec<Choices>,
+    /// Where to start if the order is given up.
+    fallback: Vec<u8>,
+    pub is_lexicographic: bool,
 }
 
 impl InOrder {
-    const MOST_TO_SORT: usize = 512;
+    const MOST_ROWS_ALWAYS_IN_ORDER: usize = 32;
+    const NODES_FOR_THE_FIRST: u64 = 20_000_000;
 
-    pub(crate) fn new(residue: Residue) -> Self {
-        Self { search: LineSearch::new(&residue), residue, subtrees: vec![Vec::new()], ready: Vec::new() }
+    pub(crate) fn new(residue: Residue, group: Group) -> Self {
+        let (search, subtrees) = (LineSearch::new(&residue), vec![Vec::new()]);
+        Self {
+            residue,
+            group,
+            search,
+            subtrees,
+            ready: Vec::new(),
+            fallback: Vec::new(),
+            is_lexicographic: true,
+        }
     }
 
     pub(crate) fn next(&mut self, stop: Stop) -> Result<Option<Vec<u32>>, Stopped> {
@@ -220,20 +237,45 @@ impl InOrder {
             let mut open = self.residue.open.clone();
             open.iter_mut().zip(&prefix).for_each(|(squares, &choice)| *squares = 1 << choice);
             let mut found = Vec::new();
-            let are_few = self.search.for_each(&self.residue, &open, stop, |choices| {
+            let visit = |choices: &Choices| {
                 found.push(*choices);
-                if found.len() > Self::MOST_TO_SORT { Break(()) } else { Continue(()) }
-            })?;
-            if are_few {
-                found.sort_unstable_by(|a, b| b.cmp(a));
-                self.ready = found;
-            } else {
-                let choices: Vec<_> = ones(open[prefix.len()]).collect();
-                self.subtrees
-                    .extend(choices.iter().rev().map(|&choice| [&prefix[..], &[choice as u8]].concat()));
+                if found.len() > MOST_TO_SORT { Break(()) } else { Continue(()) }
+            };
+            match self.search.run(&open, Run { residue: &self.residue, stop, visit }) {
+                Continue(()) => {
+                    found.sort_unstable_by(|a, b| b.cmp(a));
+                    self.ready = found;
+                }
+                Break(Halt::Enough) => {
+                    if prefix.is_empty() && open.len() > Self::MOST_ROWS_ALWAYS_IN_ORDER {
+                        self.fallback =
+                            self.residue.choices(&self.group.least(self.residue.board(&found[0])));
+                        self.search.node_limit = self.search.nodes + Self::NODES_FOR_THE_FIRST;
+                    }
+                    self.split(&prefix, open[prefix.len()]);
+                }
+                Break(Halt::OutOfNodes) => self.give_up_order(),
+                Break(Halt::Stopped) => return Err(Stopped),
             }
         }
+        self.search.node_limit = u64::MAX;
         Ok(self.ready.pop().map(|choices| self.residue.board(&choices)))
+    }
+
+    fn split(&mut self, prefix: &[u8], choices: u64) {
+        let start = self.subtrees.len();
+        self.subtrees.extend(ones(choices).map(|choice| [prefix, &[choice as u8]].concat()));
+        self.subtrees[start..].reverse();
+    }
+
+    fn give_up_order(&mut self) {
+        let path = std::mem::take(&mut self.fallback);
+        self.subtrees.clear();
+        for (row, choice) in path.iter().enumerate() {
+            self.split(&path[..row], self.residue.open[row] & !(1 << choice));
+        }
+        self.subtrees.push(path);
+        (self.search.node_limit, self.is_lexicographic) = (u64::MAX, false);
     }
 }
 
@@ -241,10 +283,28 @@ impl InOrder {
 mod tests {
     use super::*;
 
+    fn in_order(n: usize) -> InOrder {
+        let question = crate::Question::new(n).unwrap();
+        InOrder::new(Residue::new(&question).unwrap(), Group::of(&question))
+    }
+
+    fn rest(mut in_order: InOrder) -> Vec<Vec<u32>> {
+        std::iter::from_fn(|| in_order.next(Stop::NEVER).unwrap()).collect()
+    }
+
     #[test]
     fn a_list_too_long_to_sort_at_once_keeps_its_order() {
-        let mut in_order = InOrder::new(Residue::new(&crate::Question::new(12).unwrap()).unwrap());
-        let boards = std::iter::from_fn(|| in_order.next(Stop::NEVER).unwrap());
-        assert!(boards.eq(crate::boards(12).unwrap().map(Vec::from)));
+        assert!(rest(in_order(12)).into_iter().eq(crate::boards(12).unwrap().map(Vec::from)));
+    }
+
+    #[test]
+    fn a_list_out_of_order_still_has_each_board_once() {
+        let (all, mut list) = (rest(in_order(11)), in_order(11));
+        list.fallback = list.residue.choices(&all[1000]);
+        list.give_up_order();
+        let mut boards = rest(list);
+        assert_eq!(boards[0], all[1000]);
+        boards.sort();
+        assert_eq!(boards, all);
     }
 }

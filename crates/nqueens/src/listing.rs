@@ -7,7 +7,7 @@ use crate::residue::Residue;
 use crate::stop::{Stop, Stopped};
 use crate::symmetry::Group;
 use crate::vector_search::{self, Grid, Prefix, Prefixes, VectorSearch};
-use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, ordered};
+use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, generic, ordered};
 
 /// The boards of a question, lazily, in lexicographic order of columns, on the calling thread.
 pub struct Boards<'a> {
@@ -27,6 +27,7 @@ enum Source {
         ready: Vec<Vec<u32>>,
     },
     Lines(Box<InOrder>),
+    Generic(Box<generic::Listing>),
 }
 
 impl<'a> Boards<'a> {
@@ -34,17 +35,17 @@ impl<'a> Boards<'a> {
         let (n, group) = (question.n, Group::of(question));
         let source = if question.is_refuted() {
             Source::Nothing
-        } else {
-            let too_large = || Error::TooLargeToSearch { n, free: n - question.queens.len() };
-            let residue = Residue::new(question).ok_or_else(too_large)?;
+        } else if let Some(residue) = Residue::new(question) {
             if n <= vector_search::MAX_N && !residue.is_tight() {
                 let mut grid = Grid { n, variant: question.variant, open: residue.open_by_row() };
                 group.narrow_first_row(n, &mut grid.open[0]);
                 let (prefixes, search) = (Box::new(Prefixes::new(grid.clone())), VectorSearch::new(simd, n));
                 Source::Vector { simd, grid: Box::new(grid), prefixes, search, ready: Vec::new() }
             } else {
-                Source::Lines(Box::new(InOrder::new(residue)))
+                Source::Lines(Box::new(InOrder::new(residue, group.clone())))
             }
+        } else {
+            Source::Generic(Box::new(generic::Listing::new(question)?))
         };
         Ok(Self { source, group, stop, stopped: false })
     }
@@ -55,6 +56,18 @@ impl<'a> Boards<'a> {
             Source::Nothing => Method::Inspection,
             Source::Vector { simd, .. } => Method::VectorSearch(simd),
             Source::Lines(_) => Method::LineSearch,
+            Source::Generic(_) => Method::Generic,
+        }
+    }
+
+    /// Whether the order is lexicographic, which is settled when the first board comes. It always is with at most
+    /// 32 rows to fill, or at most 512 solutions. Beyond that its first board may be out of reach, and the boards
+    /// then come in another fixed order.
+    pub fn is_lexicographic(&self) -> bool {
+        match &self.source {
+            Source::Nothing | Source::Vector { .. } => true,
+            Source::Lines(lines) => lines.is_lexicographic,
+            Source::Generic(listing) => listing.is_lexicographic,
         }
     }
 
@@ -68,6 +81,7 @@ impl<'a> Boards<'a> {
         match &mut self.source {
             Source::Nothing => Ok(None),
             Source::Lines(lines) => lines.next(self.stop),
+            Source::Generic(listing) => listing.next(self.stop),
             Source::Vector { grid, prefixes, search, ready, .. } => {
                 while ready.is_empty() {
                     self.stop.check()?;
@@ -191,7 +205,12 @@ impl<'a> Solver<'a> {
         };
         Ok(match end {
             ControlFlow::Break(Some(error)) => Err(error),
-            end => Ok(Outcome { count, complete: end.is_continue() && !boards.stopped, method }),
+            end => Ok(Outcome {
+                count,
+                complete: end.is_continue() && !boards.stopped,
+                method,
+                is_out_of_order: !boards.is_lexicographic(),
+            }),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! A count as numbered pieces: the unit for threads, progress, checkpoints and clusters.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use crate::simd::{Kernel, Lanes};
 use crate::stop::Stopped;
 use crate::symmetry::{FixedBoards, Group, Symmetry};
 use crate::vector_search::{self, Grid, VectorSearch};
-use crate::{Error, Method, Solver, Square, Variant};
+use crate::{Error, Method, RowModel, Solver, Square, Variant, generic};
 
 /// The count of a question, cut into pieces numbered from 0.
 ///
@@ -41,6 +41,7 @@ enum Cut {
     Halves(Box<Layout>, Grid),
     Rows(Split, Grid),
     Lines(Split, Residue),
+    Whole(RowModel),
 }
 
 /// Pieces that each fix the queens of a few rows. The constants here are part of the format.
@@ -90,8 +91,7 @@ impl<'a> Solver<'a> {
         if question.is_refuted() {
             return Ok(Cut::Nothing);
         }
-        let too_large = || Error::TooLargeToSearch { n, free: n - question.queens.len() };
-        let residue = Residue::new(question).ok_or_else(too_large)?;
+        let Some(residue) = Residue::new(question) else { return generic::model(question).map(Cut::Whole) };
         if residue.open.contains(&0) {
             return Ok(Cut::Nothing);
         }
@@ -133,7 +133,7 @@ impl Pieces<'_> {
 
     fn plain_len(&self) -> u64 {
         match &self.cut {
-            Cut::Nothing => 1,
+            Cut::Nothing | Cut::Whole(_) => 1,
             Cut::Halves(layout, _) => layout.len(),
             Cut::Rows(split, _) | Cut::Lines(split, _) => split.len(),
         }
@@ -156,6 +156,7 @@ impl Pieces<'_> {
             Cut::Halves(..) => Method::Counter(self.solver.simd),
             Cut::Rows(..) => Method::VectorSearch(self.solver.simd),
             Cut::Lines(..) => Method::LineSearch,
+            Cut::Whole(_) => Method::Generic,
         }
     }
 
@@ -220,9 +221,12 @@ impl Kernel for Worker<'_, '_> {
     type Output = Result<(), Stopped>;
 
     fn run<L: Lanes>(self, lanes: L) -> Self::Output {
-        let Pieces { solver: Solver { stop, simd, .. }, group, cut } = self.pieces;
+        let Pieces { solver: Solver { stop, simd, threads, .. }, group, cut } = self.pieces;
         match cut {
             Cut::Nothing => self.drain(|_| Ok(0)),
+            Cut::Whole(rows) => {
+                self.drain(|_| Ok(generic::count(rows, *threads, *stop)? * group.order() as u128))
+            }
             Cut::Halves(layout, _) => {
                 let mut counter = Counter::new(lanes, layout, *stop);
                 self.drain(|number| counter.count(number))
@@ -246,7 +250,6 @@ impl Kernel for Worker<'_, '_> {
                         classes += u128::from(
                             group.order() == 1 || group.is_least(&residue.board(choices), &mut scratch),
                         );
-                        ControlFlow::Continue(())
                     })?;
                     Ok(classes * group.order() as u128)
                 })

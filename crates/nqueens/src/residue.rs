@@ -126,6 +126,14 @@ impl Residue {
         board
     }
 
+    /// The inverse of [`Residue::board`].
+    pub(crate) fn choices(&self, board: &[u32]) -> Vec<u8> {
+        self.rows
+            .iter()
+            .map(|&row| self.columns.partition_point(|&column| column < board[row as usize]) as u8)
+            .collect()
+    }
+
     /// For a board of at most 32, each row's open squares or its given queen.
     pub(crate) fn open_by_row(&self) -> [u32; 32] {
         let mut open = [0; 32];
@@ -141,15 +149,10 @@ impl Residue {
 
 /// On a board of at most 32, puts `queen` in its row and closes the squares that it attacks.
 pub(crate) fn place_in(open: &mut [u32], variant: Variant, queen: Square) {
-    let (n, bit) = (open.len() as u32, 1u32 << queen.column);
-    let both_sides = |across: u32| bit.unbounded_shl(across) | bit.unbounded_shr(across);
-    for (row, squares) in (0u32..).zip(open) {
-        let down = row.abs_diff(queen.row);
-        let extra = match variant {
-            Variant::Toroidal => both_sides(n - down),
-            Variant::Superqueens if down <= 2 => both_sides(3 - down),
-            _ => 0,
-        };
-        *squares &= if down == 0 { bit } else { !(bit | both_sides(down) | extra) };
+    let (n, bit) = (open.len(), 1u32 << queen.column);
+    let both_sides = |all: u32, across: u32| all | bit.unbounded_shl(across) | bit.unbounded_shr(across);
+    for (row, squares) in open.iter_mut().enumerate() {
+        let down = row.abs_diff(queen.row as usize);
+        *squares &= if down == 0 { bit } else { !variant.reach(n, down).into_iter().fold(0, both_sides) };
     }
 }

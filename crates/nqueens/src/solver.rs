@@ -6,7 +6,7 @@ use crate::line_search::LineSearch;
 use crate::residue::{Partial, Residue};
 use crate::stop::{Stop, Stopped};
 use crate::symmetry::Group;
-use crate::{Board, Error, Question, Simd, Variant, local_search};
+use crate::{Board, Error, Question, Simd, Variant, generic, local_search};
 
 /// What answered a question. It prints as a name, with the instruction set if it has one: `counter (avx2)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub struct Outcome {
     pub complete: bool,
     /// What ran.
     pub method: Method,
+    /// Whether a list had to give up lexicographic order: see [`Boards::is_lexicographic`](crate::Boards::is_lexicographic).
+    pub is_out_of_order: bool,
 }
 
 /// The end of a search for one solution.
@@ -165,8 +167,11 @@ impl<'a> Solver<'a> {
         }
         if Partial::new(question).has_dead_line(stop)? {
             *method = Method::Inspection;
+            return Ok(None);
         }
-        Ok(None)
+        let Ok(rows) = generic::model(question) else { return Ok(None) };
+        *method = Method::Generic;
+        generic::first(&rows, seed, stop)
     }
 
     /// Counts the solutions. If stopped, the count is a lower bound.
@@ -176,6 +181,11 @@ impl<'a> Solver<'a> {
         let has_enough = AtomicBool::new(false);
         let stop = || has_enough.load(Relaxed) || self.stop.check().is_err();
         let pieces = Solver { stop: Stop(&stop), ..*self }.pieces()?;
+        if self.limit.is_some() && matches!(pieces.method(), Method::LineSearch | Method::Generic) {
+            // One of their pieces may hold more solutions than can ever be counted.
+            let Ok(outcome) = self.list(|_, _| {}, |_| Ok::<_, std::convert::Infallible>(()))?;
+            return Ok(Outcome { is_out_of_order: false, ..outcome });
+        }
         let (mut done, mut tally) = (0, 0);
         let finished = pieces.run(std::iter::once(0..pieces.len()), |numbers, more| {
             (done, tally) = (done + (numbers.end - numbers.start), tally + more);
@@ -184,6 +194,11 @@ impl<'a> Solver<'a> {
             (self.progress)(Progress { count, fraction: done as f64 / pieces.len() as f64 });
         });
         let count = pieces.solutions(tally).min(self.limit.unwrap_or(u128::MAX));
-        Ok(Outcome { count, complete: finished && Some(count) != self.limit, method: pieces.method() })
+        Ok(Outcome {
+            count,
+            complete: finished && Some(count) != self.limit,
+            method: pieces.method(),
+            is_out_of_order: false,
+        })
     }
 }

@@ -86,6 +86,24 @@ impl Group {
         }
     }
 
+    /// Whether the queens placed so far show that some image comes before the board.
+    pub(crate) fn has_smaller_image(&self, columns: impl Iterator<Item = Option<i64>>) -> bool {
+        let board: Vec<_> = columns.map(|column| column.map(|column| column as u32)).collect();
+        self.0.iter().any(|symmetry| {
+            let mut image = vec![None; board.len()];
+            for (row, &column) in (0..).zip(&board) {
+                if let Some(queen) = column.map(|column| symmetry.apply(board.len(), Square { row, column }))
+                {
+                    // Two queens may share a column here. Keeping the least makes a smaller image stay smaller.
+                    let slot: &mut Option<u32> = &mut image[queen.row as usize];
+                    *slot = Some(slot.map_or(queen.column, |other| other.min(queen.column)));
+                }
+            }
+            let mut known = image.iter().zip(&board).map_while(|(image, own)| image.zip(*own));
+            known.find(|(image, own)| image != own).is_some_and(|(image, own)| image < own)
+        })
+    }
+
     /// The least image of a solution.
     pub(crate) fn least(&self, columns: Vec<u32>) -> Vec<u32> {
         if self.0.is_empty() {

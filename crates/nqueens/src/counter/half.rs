@@ -150,7 +150,9 @@ impl Strip {
         self.found.resize(self.found.len().next_multiple_of(self.group), (u64::MAX, 0));
         let (start, width) = (self.words.len(), if self.is_wide { 4 } else { 2 });
         self.words.resize(start + width * self.found.len(), 0);
-        for (words, group) in self.words[start..].chunks_mut(width * self.group).zip(self.found.chunks(self.group)) {
+        for (words, group) in
+            self.words[start..].chunks_mut(width * self.group).zip(self.found.chunks(self.group))
+        {
             for (at, &(within, crossing)) in group.iter().enumerate() {
                 (words[at], words[self.group + at]) = (within as u32, crossing as u32);
                 if self.is_wide {
@@ -159,7 +161,8 @@ impl Strip {
                 }
             }
         }
-        self.slots[index] = Slot { columns, span: Span { start: start as u32, end: self.words.len() as u32 } };
+        self.slots[index] =
+            Slot { columns, span: Span { start: start as u32, end: self.words.len() as u32 } };
         self.used_slots += 1;
         self.slots[index].span
     }

@@ -11,8 +11,8 @@ use crate::{Question, Square, Variant};
 
 /// The most squares of a row or column that one move weighs.
 const SAMPLE: usize = 1024;
-/// The squares to weigh before giving up: a few seconds' worth.
-const EFFORT: usize = 200_000_000;
+/// The squares to look at, since the board was last at its fullest, before giving up: about a second's worth.
+const PATIENCE: usize = 20_000_000;
 
 struct Walk<'a> {
     /// Only the given queens.
@@ -69,8 +69,9 @@ pub(super) fn finish(
         rows.iter().copied().filter(|&row| walk.board[row as usize] == EMPTY).collect();
     let mut empty_columns: Vec<_> =
         columns.iter().copied().filter(|&c| walk.holders[0][c as usize] == 0).collect();
-    let (size, mut last_left) = (rows.len(), None);
-    for _ in 0..(EFFORT / size.clamp(1, SAMPLE)).min(20_000 * size) {
+    let (size, mut last_left, mut looked_at) = (rows.len(), None, 0);
+    let (mut missing, mut fewest_missing) = (empty_rows.len(), empty_rows.len());
+    while looked_at < PATIENCE {
         stop.check()?;
         // The lists may hold lines that have been filled since.
         let row = pick(&mut empty_rows, random, |row| walk.board[row as usize] == EMPTY);
@@ -81,15 +82,12 @@ pub(super) fn finish(
             true => Square { row, column: columns[at] },
             false => Square { row: rows[at], column },
         });
+        let line = line.inspect(|_| looked_at += 1);
         let open =
             line.filter(|&square| Some(square) != last_left && walk.given.is_open(square)).take(SAMPLE);
         let corner = Some(Square { row, column }).filter(|&square| walk.given.is_open(square));
         let corner = corner.filter(|&square| walk.attackers(square).is_empty());
         let Some(queen) = corner.or_else(|| open.min_by_key(|&square| walk.attackers(square).len())) else {
-            if size > SAMPLE && last_left.take().is_none() {
-                // A line with no open square at all: looking again would cost as much, to no end.
-                return Ok(None);
-            }
             last_left = None;
             continue;
         };
@@ -97,6 +95,10 @@ pub(super) fn finish(
         // Moves that lose ground are rare, or the board would empty faster than it fills.
         if attackers.len() > 1 && !random.random_ratio(1, 16) {
             continue;
+        }
+        missing = missing + attackers.len() - 1;
+        if missing < fewest_missing {
+            (fewest_missing, looked_at) = (missing, 0);
         }
         for row in attackers {
             let leaver = Square { row, column: walk.board[row as usize] };
