@@ -1,0 +1,91 @@
+//! The command line.
+
+mod console;
+mod solve;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use solve::{File, Flags, Goals};
+
+use crate::run::Question;
+use crate::{Control, Error, Registry};
+
+const EXAMPLES: &str = "Examples:
+  csp queens 8                      Draws a board
+  csp queens 14 --count             Counts the boards
+  csp solve puzzle.toml --all       Lists the solutions of a problem file
+  csp solve --kind sudoku many.txt  Solves each puzzle of a file
+  csp explain puzzle.toml           Says why there is no solution";
+
+/// Solves N-Queens and other constraint problems
+#[derive(Parser)]
+#[command(name = "csp", version, after_help = EXAMPLES, args_override_self = true)]
+enum Command {
+    /// Solves a problem file or a puzzle file
+    Solve {
+        #[command(flatten)]
+        file: File,
+        #[command(flatten)]
+        goals: Goals,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Solves an N-Queens board, without a file
+    Queens {
+        /// The side of the board
+        #[arg(allow_negative_numbers = true)]
+        n: String,
+        #[command(flatten)]
+        goals: Goals,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Says why a problem has no solution
+    Explain {
+        #[command(flatten)]
+        file: File,
+        #[command(flatten)]
+        flags: Flags,
+    },
+    /// Lists the problem kinds, constraints and heuristics
+    List,
+}
+
+/// Runs the `csp` command on the process's arguments, with the kinds, constraints and heuristics of `registry`.
+pub fn main(registry: &Registry) -> ExitCode {
+    ExitCode::from(run(Command::parse(), registry).unwrap_or_else(|error| {
+        if error.exit_status() != 0 {
+            _ = writeln!(io::stderr(), "error: {error}");
+        }
+        error.exit_status()
+    }))
+}
+
+/// Returns the exit status.
+fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
+    let control = Control::new();
+    let ask = |question, mut document, file: Option<File>, goals, flags| {
+        solve::apply(&mut document, &goals, &flags)?;
+        solve::run(registry, document, question, file.map(|file| file.words()), &control)
+    };
+    match command {
+        Command::Solve { file, goals, flags } => {
+            ask(Question::Solve, file.open(registry)?, Some(file), goals, flags)
+        }
+        Command::Queens { n, goals, flags } => ask(Question::Solve, solve::queens(&n)?, None, goals, flags),
+        Command::Explain { file, flags } => {
+            ask(Question::Explain, file.open(registry)?, None, Goals::default(), flags)
+        }
+        Command::List => list(registry),
+    }
+}
+
+fn list(registry: &Registry) -> Result<u8, Error> {
+    let mut out = io::stdout().lock();
+    for (key, lines) in registry.contents() {
+        lines.iter().try_for_each(|(name, summary)| writeln!(out, "{key:<15} {name:<22} {summary}"))?;
+    }
+    Ok(out.flush().map(|()| 0)?)
+}

@@ -1,0 +1,160 @@
+//! `csp solve`, `csp queens` and `csp explain`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::Args;
+use csp_problem::Goal;
+
+use super::console::{catch_signals, with_console};
+use crate::run::{MOST_PICTURES, Question};
+use crate::{Control, Document, Error, Format, Job, Registry};
+
+#[derive(Args)]
+pub(super) struct File {
+    /// A TOML problem file, a puzzle file, or - for standard input
+    file: PathBuf,
+    /// Reads FILE as a puzzle of this kind, such as sudoku
+    #[arg(long)]
+    kind: Option<String>,
+}
+
+impl File {
+    pub(super) fn open(&self, registry: &Registry) -> Result<Document, Error> {
+        registry.open(&self.file, self.kind.as_deref())
+    }
+
+    /// The arguments that name it.
+    pub(super) fn words(&self) -> String {
+        let kind = self.kind.iter().map(|kind| format!(" --kind {kind}"));
+        [self.file.display().to_string()].into_iter().chain(kind).collect()
+    }
+}
+
+#[derive(Args, Default)]
+pub(super) struct Goals {
+    /// Finds any one solution
+    #[arg(long, group = "goal")]
+    first: bool,
+    /// Lists every solution
+    #[arg(long, group = "goal")]
+    all: bool,
+    /// Counts the solutions
+    #[arg(long, group = "goal")]
+    count: bool,
+    /// Finds a best solution
+    #[arg(long, group = "goal")]
+    best: bool,
+    /// Stops after this many solutions
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    limit: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Flags {
+    /// Uses this many threads [default: all cores, wherever the answer stays the same]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    threads: Option<String>,
+    /// Seeds every random choice [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<String>,
+    /// Stops after this long, such as 100ms, 10s or 2h
+    #[arg(long, value_name = "DURATION")]
+    time_limit: Option<String>,
+    /// text, json, jsonl, leetcode or svg
+    #[arg(long)]
+    format: Option<String>,
+    /// Prints what the search did
+    #[arg(long)]
+    stats: bool,
+    /// Sets any key of the problem file, such as search.variable_order=dom
+    #[arg(long, value_name = "TABLE.KEY=VALUE")]
+    set: Vec<String>,
+}
+
+/// Sets the keys that the flags stand for.
+pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Result<(), Error> {
+    // Whoever asks for several solutions wants more than the first that the file asks for.
+    if goals.limit.is_some() && document.get("search.goal").is_ok_and(|goal: Goal| goal == Goal::First) {
+        document.set_from("--limit", "search.goal", "all")?;
+    }
+    for setting in &flags.set {
+        let Some((key, value)) = setting.split_once('=').filter(|(key, _)| key.contains('.')) else {
+            let message =
+                format!("--set needs TABLE.KEY=VALUE, not {:?}", csp_problem::spelling::excerpt(setting));
+            return Err(Error::input(message).hint("for example, --set search.variable_order=dom"));
+        };
+        document.set_from(&format!("--set {setting}"), key, value)?;
+    }
+    for (is_set, goal) in
+        [(goals.first, "first"), (goals.all, "all"), (goals.count, "count"), (goals.best, "best")]
+    {
+        if is_set {
+            document.set_from(&format!("--{goal}"), "search.goal", goal)?;
+        }
+    }
+    for (flag, key, value) in [
+        ("--limit", "search.limit", &goals.limit),
+        ("--threads", "search.threads", &flags.threads),
+        ("--seed", "search.seed", &flags.seed),
+        ("--time-limit", "search.time_limit", &flags.time_limit),
+        ("--format", "output.format", &flags.format),
+    ] {
+        value.iter().try_for_each(|value| document.set_from(&format!("{flag} {value}"), key, value))?;
+    }
+    if flags.stats {
+        document.set_from("--stats", "output.stats", "true")?;
+    }
+    Ok(())
+}
+
+/// The problem file that `csp queens N` stands for.
+pub(super) fn queens(n: &str) -> Result<Document, Error> {
+    let (words, mut document) = (format!("csp queens {n}"), Document::parse("csp queens", "")?);
+    document.set_from(&words, "problem.kind", "nqueens")?;
+    document.set_from(&words, "problem.n", n)?;
+    Ok(document)
+}
+
+/// Runs a problem, and returns the exit status. `file` is how `csp explain` would name it.
+pub(super) fn run(
+    registry: &Registry,
+    document: Document,
+    question: Question,
+    file: Option<String>,
+    control: &Control,
+) -> Result<u8, Error> {
+    let has_limit = document.get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
+    let mut job = Job::new(registry, document)?;
+    job.layout.is_colored =
+        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
+    job.layout.advice = match file {
+        Some(file) => format!(" `csp explain {file}` says why."),
+        None => " Given the problem as a file, `csp explain` says why.".to_owned(),
+    };
+    let signal_status = catch_signals(control)?;
+    let (mut has_bad_puzzle, mut is_cut_short) = (false, false);
+    with_console(control, |mut console| {
+        job.warnings().iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
+        let teller = console;
+        job.run(question, control, &mut console, &mut |report| {
+            if let Some(error) = &report.error {
+                teller.tell(format_args!("error: {error}"));
+                has_bad_puzzle = true;
+            }
+            is_cut_short |= !report.is_answered();
+            let is_list_cut =
+                matches!(report.goal, Goal::All | Goal::AllBest) && !report.complete && report.is_answered();
+            if job.layout.format == Format::Svg && is_list_cut && !has_limit {
+                teller.tell(format_args!(
+                    "warning: a sheet holds {MOST_PICTURES} pictures; there may be more solutions"
+                ));
+            }
+        })
+    })?;
+    Ok(signal_status().unwrap_or(match (has_bad_puzzle, is_cut_short) {
+        (true, _) => 2,
+        (false, true) => 3,
+        (false, false) => 0,
+    }))
+}

@@ -1,0 +1,114 @@
+//! Problem files, and the files that they name.
+
+mod document;
+mod key;
+mod layout;
+mod reader;
+mod source;
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::{Deref, Range};
+
+pub use document::Document;
+pub(crate) use document::Part;
+pub use key::Key;
+use source::Source;
+
+use crate::Error;
+
+/// The largest puzzle, data or FlatZinc file, in megabytes.
+const LARGEST_DATA_FILE: u64 = 512;
+
+/// What a [`Kind`](crate::Kind) may use as it reads its keys.
+pub struct Input<'a> {
+    document: &'a Document,
+    seed: u64,
+    pub(crate) warnings: RefCell<Vec<String>>,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(document: &'a Document, seed: u64) -> Self {
+        Self { document, seed, warnings: RefCell::default() }
+    }
+
+    /// The seed of the search.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Bad input that points to the value at `key`, such as `"problem.n"`.
+    pub fn error(&self, key: impl Into<Key>, message: impl Display) -> Error {
+        self.document.blame(key, Error::input(message))
+    }
+
+    /// Tells the user of something odd that does not stop the run.
+    pub fn warn(&self, message: impl Display) {
+        self.warnings.borrow_mut().push(message.to_string());
+    }
+
+    /// The text of the file whose `path` is the value at `key`.
+    ///
+    /// # Errors
+    /// If it can't be read.
+    pub fn file(&self, key: impl Into<Key>, path: &str) -> Result<Text<'a>, Error> {
+        let key = key.into();
+        let source = Source::read(&self.document.path(&key, path), LARGEST_DATA_FILE);
+        Ok(Text { source: source.map_err(|error| self.document.blame(key, error))?, written_at: None })
+    }
+
+    /// The `text` that is the value at `key`.
+    pub fn text(&self, key: impl Into<Key>, text: String) -> Text<'a> {
+        Text { source: Source::new("", text), written_at: Some((self.document, key.into())) }
+    }
+
+    /// The text that `[problem]` gives either under the key `name` or as a `file`.
+    ///
+    /// # Errors
+    /// If it gives both or neither, or the file can't be read.
+    pub fn text_or_file(
+        &self,
+        name: &str,
+        text: Option<String>,
+        file: Option<String>,
+    ) -> Result<Text<'a>, Error> {
+        match (text, file) {
+            (Some(text), None) => Ok(self.text(Key::from("problem").child(name), text)),
+            (None, Some(path)) => self.file("problem.file", &path),
+            (None, None) => {
+                Err(self.error("problem", format!("the puzzle is missing: give `{name}` or `file`")))
+            }
+            (Some(_), Some(_)) => {
+                Err(self.error("problem.file", format!("give `{name}` or `file`, not both")))
+            }
+        }
+    }
+}
+
+/// Text that knows where it came from, so that errors can point into it. Its line breaks are all `\n`.
+pub struct Text<'a> {
+    source: Source,
+    written_at: Option<(&'a Document, Key)>,
+}
+
+impl Text<'_> {
+    /// Bad input that points to some bytes of the text.
+    pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
+        match &self.written_at {
+            Some((document, key)) => document.point(Error::input(message), key, Part::Inside(span)),
+            None => Error::input(message).at(self.source.place(span)),
+        }
+    }
+
+    /// The error for a fault that a puzzle's reader found.
+    pub fn fault(&self, fault: csp_problem::ReadError) -> Error {
+        self.error(fault.span, fault.message)
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.source.text
+    }
+}

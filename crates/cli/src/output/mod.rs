@@ -1,0 +1,102 @@
+//! Results, in each format.
+
+mod json;
+mod printer;
+mod text;
+
+use csp_core::{Outcome, Stats, Stop, ValueSet, Verdict};
+use csp_problem::{Array, Goal};
+pub(crate) use printer::{Layout, Printer};
+
+/// How results are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// For people: boards are drawn.
+    #[default]
+    Text,
+    /// One object on one line for each problem.
+    Json,
+    /// A solution on each line.
+    Jsonl,
+    /// One array of boards, each an array of strings.
+    Leetcode,
+    /// A picture.
+    Svg,
+}
+
+impl Format {
+    /// What stands between two solutions.
+    pub fn separator(self) -> &'static [u8] {
+        match self {
+            Self::Text => b"\n",
+            Self::Json => b", ",
+            Self::Leetcode => b",",
+            Self::Jsonl | Self::Svg => b"",
+        }
+    }
+}
+
+/// What a run found out about one puzzle, apart from the solutions themselves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// What was asked.
+    pub goal: Goal,
+    /// What is known.
+    pub status: Verdict,
+    /// Whether the whole space was searched, so that `count` is exact.
+    pub complete: bool,
+    /// The solutions found.
+    pub count: u128,
+    /// The objective's value in the best solution found.
+    pub objective: Option<i64>,
+    /// What ran.
+    pub engine: String,
+    /// What it did.
+    pub stats: Stats,
+    /// What ended it early, if anything did.
+    pub stop: Option<Stop>,
+    /// Why the puzzle could not be read.
+    pub error: Option<crate::Error>,
+    /// After `propagate`, what is left of each variable of each array.
+    pub(crate) domains: Option<Vec<(Array, Vec<ValueSet>)>>,
+    /// After `explain`, the rules that can't hold together.
+    pub(crate) conflict: Option<Vec<String>>,
+}
+
+impl Report {
+    /// The report of a search that found `count` solutions, which is all of them if `complete`.
+    pub fn new(goal: Goal, engine: impl ToString, count: u128, complete: bool) -> Self {
+        let status = match (count, complete) {
+            (1.., _) => Verdict::Satisfiable,
+            (0, true) => Verdict::Unsatisfiable,
+            (0, false) => Verdict::Unknown,
+        };
+        Self {
+            goal,
+            status,
+            complete,
+            count,
+            objective: None,
+            engine: engine.to_string(),
+            stats: Stats::default(),
+            stop: None,
+            error: None,
+            domains: None,
+            conflict: None,
+        }
+    }
+
+    pub(crate) fn of_search(goal: Goal, outcome: Outcome) -> Self {
+        let count = if goal == Goal::Best { outcome.count.min(1) } else { outcome.count };
+        let Outcome { verdict: status, objective, stats, stop, complete, .. } = outcome;
+        Self { status, objective, stats, stop, ..Self::new(goal, "generic", count, complete) }
+    }
+
+    /// Whether the question was answered.
+    pub fn is_answered(&self) -> bool {
+        self.stop.is_none() && (self.status != Verdict::Unknown || self.domains.is_some())
+    }
+}

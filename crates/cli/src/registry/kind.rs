@@ -1,0 +1,89 @@
+//! Kinds of problem.
+
+use std::sync::Arc;
+
+use csp_problem::Puzzle;
+use serde::de::DeserializeOwned;
+
+use crate::{Document, Error, Input, Report, Run};
+
+/// The keys of `[problem]` that every kind has.
+const COMMON_KEYS: &[&str] = &["kind", "constraints", "minimize", "maximize", "output"];
+
+/// A value of `kind` in a problem file: its keys, and how they become puzzles.
+pub trait Kind: Send + Sync + 'static {
+    /// The value of `kind`.
+    const NAME: &'static str;
+    /// A line for `csp list`.
+    const SUMMARY: &'static str;
+    /// The endings, without a dot, of the files that `csp solve` hands to this kind under the key `file`.
+    const EXTENSIONS: &'static [&'static str] = &[];
+
+    /// Its own keys of `[problem]`, as a struct. Any other key is an error that suggests the nearest one.
+    type Keys: DeserializeOwned;
+    /// What it reads.
+    type Puzzle: Puzzle;
+
+    /// The puzzle that the keys describe.
+    ///
+    /// # Errors
+    /// If they describe none; see [`Input::error`].
+    fn read(&self, keys: Self::Keys, input: &Input) -> Result<Self::Puzzle, Error>;
+
+    /// For a kind whose files hold many puzzles: each of them, or why it can't be read. By default, the one of
+    /// [`read`](Self::read).
+    ///
+    /// # Errors
+    /// If the keys or the whole file are at fault.
+    fn read_all(&self, keys: Self::Keys, input: &Input) -> Result<Vec<Result<Self::Puzzle, Error>>, Error> {
+        Ok(vec![Ok(self.read(keys, input)?)])
+    }
+
+    /// Answers the question about one puzzle. By default, on the generic engine; a kind with methods of its own uses
+    /// them where [`Run::allows_dedicated_method`].
+    ///
+    /// # Errors
+    /// If the settings don't fit the puzzle, or the results can't be written.
+    fn answer(&self, puzzle: &Self::Puzzle, run: &mut Run) -> Result<Report, Error> {
+        run.generic(puzzle)
+    }
+}
+
+/// A puzzle together with its kind.
+pub(crate) trait Instance: Send + Sync {
+    fn puzzle(&self) -> &dyn Puzzle;
+    fn answer(&self, run: &mut Run) -> Result<Report, Error>;
+}
+
+impl<K: Kind> Instance for (Arc<K>, K::Puzzle) {
+    fn puzzle(&self) -> &dyn Puzzle {
+        &self.1
+    }
+
+    fn answer(&self, run: &mut Run) -> Result<Report, Error> {
+        self.0.answer(&self.1, run)
+    }
+}
+
+pub(crate) type Instances = Vec<Result<Box<dyn Instance>, Error>>;
+type Loader = dyn Fn(&Document, &Input) -> Result<Instances, Error> + Send + Sync;
+
+/// A [`Kind`] without its types.
+pub(crate) struct AnyKind {
+    pub(crate) name: &'static str,
+    pub(crate) summary: &'static str,
+    pub(crate) extensions: &'static [&'static str],
+    pub(crate) load: Box<Loader>,
+}
+
+impl AnyKind {
+    pub(super) fn new<K: Kind>(kind: K) -> Self {
+        let kind = Arc::new(kind);
+        let load = move |document: &Document, input: &Input| {
+            let puzzles = kind.read_all(document.get_except(&"problem".into(), COMMON_KEYS)?, input)?;
+            let instance = |puzzle| Box::new((kind.clone(), puzzle)) as Box<dyn Instance>;
+            Ok(puzzles.into_iter().map(|puzzle| puzzle.map(instance)).collect())
+        };
+        Self { name: K::NAME, summary: K::SUMMARY, extensions: K::EXTENSIONS, load: Box::new(load) }
+    }
+}

@@ -1,0 +1,17 @@
+//! A constraint model in its user's words.
+//!
+//! A [`Puzzle`] states itself as a [`Problem`]: a model whose variables and rules have names. That is all it takes to
+//! print its solutions, to add rules in the expression language, and to [`explain`] why it has no solution.
+
+mod array;
+mod explain;
+mod picture;
+mod problem;
+mod puzzle;
+pub mod spelling;
+
+pub use array::{Array, Notation};
+pub use explain::{Explanation, explain};
+pub use picture::Picture;
+pub use problem::{Goal, Problem};
+pub use puzzle::{Puzzle, ReadError};

@@ -1,0 +1,206 @@
+//! A model with names.
+
+use std::sync::Arc;
+
+use csp_core::{Atom, Builder, Constraint, IntVar, Model, ModelError, Stage, ValueSet};
+
+use crate::Array;
+
+/// What is asked of a problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename = "goal", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Goal {
+    /// Any one solution.
+    First,
+    /// Every solution.
+    All,
+    /// The number of solutions.
+    Count,
+    /// A best solution.
+    Best,
+    /// Every best solution.
+    AllBest,
+    /// The domains that are left without search.
+    Propagate,
+}
+
+/// Which rules an explanation may blame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Blame {
+    #[default]
+    Nothing,
+    Rules,
+    Laws,
+}
+
+/// A model whose variables and rules have names.
+///
+/// A constraint is posted in one of three ways, which differ only when the problem is [explained](crate::explain):
+///
+/// | With | For | Blamed |
+/// |---|---|---|
+/// | [`rule`](Self::rule) | What the user gave: a clue, a given, a rule of their own | First |
+/// | [`law`](Self::law) | What every puzzle of the kind obeys | If the laws alone have no solution |
+/// | `model.post` | What only defines a helper variable | Never |
+#[derive(Clone, Default)]
+pub struct Problem {
+    /// The variables and constraints.
+    pub model: Model,
+    /// The named variables, in the order in which they are printed.
+    pub arrays: Vec<Array>,
+    constants: Vec<(String, i64)>,
+    goal: Option<Goal>,
+    is_extended: bool,
+    stages: Vec<Stage>,
+    insists_on_stages: bool,
+    pub(crate) blame: Blame,
+    /// Each rule that may be blamed, and the atom that switches it on.
+    pub(crate) suspects: Vec<(String, Atom)>,
+}
+
+impl Problem {
+    /// An empty problem, for `goal` or else the default one. It `is_extended` if rules from elsewhere will follow
+    /// the puzzle's own.
+    pub fn new(goal: Option<Goal>, is_extended: bool) -> Self {
+        Self { goal, is_extended, ..Self::default() }
+    }
+
+    /// The goal, if the user named one.
+    pub fn goal(&self) -> Option<Goal> {
+        self.goal
+    }
+
+    /// Whether a puzzle may rule out solutions that mirror others: one is enough, and no other rule tells them apart.
+    pub fn may_break_symmetry(&self) -> bool {
+        matches!(self.goal, None | Some(Goal::First | Goal::Best)) && !self.is_extended
+    }
+
+    /// Whether it is stated to be explained. Any rule may then be dropped, so none may rely on another.
+    pub fn is_explaining(&self) -> bool {
+        self.blame != Blame::Nothing
+    }
+
+    /// Adds an array of variables over the same values, and returns them with the last index running fastest.
+    ///
+    /// # Errors
+    /// If the model can't hold them.
+    pub fn array(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        values: impl Into<ValueSet>,
+    ) -> Result<Vec<IntVar>, ModelError> {
+        let count = shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length));
+        let vars = self.model.int_vars(count, values);
+        self.model.check()?;
+        self.arrays.push(Array::new(name, shape, vars.clone()));
+        Ok(vars)
+    }
+
+    /// Names a number, such as the size `n`, for rules that users add.
+    pub fn constant(&mut self, name: &str, value: i64) {
+        self.constants.push((name.to_owned(), value));
+    }
+
+    /// The numbers named so far.
+    pub fn constants(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.constants.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+
+    /// The variables that make a solution, in the order in which they are printed.
+    pub fn outputs(&self) -> impl Iterator<Item = IntVar> {
+        self.arrays.iter().filter(|array| array.is_output).flat_map(|array| array.vars.iter().copied())
+    }
+
+    /// Posts something that the user gave. `name` is called only for an explanation.
+    pub fn rule(&mut self, name: impl FnOnce() -> String, constraint: impl Constraint) {
+        let switch = self.switch(name);
+        self.post_if(switch, Arc::new(constraint));
+    }
+
+    /// Posts a rule that every puzzle of the kind obeys. `name` is called only for an explanation.
+    pub fn law(&mut self, name: impl FnOnce() -> String, constraint: impl Constraint) {
+        let switch = self.law_switch(name);
+        self.post_if(switch, Arc::new(constraint));
+    }
+
+    /// Like [`switch`](Self::switch), for a [`law`](Self::law).
+    pub fn law_switch(&mut self, name: impl FnOnce() -> String) -> Atom {
+        if self.blame == Blame::Laws { self.suspect(name()) } else { Atom::TRUE }
+    }
+
+    /// Starts a [`rule`](Self::rule) of several constraints. Give the result to [`post_if`](Self::post_if) with each.
+    pub fn switch(&mut self, name: impl FnOnce() -> String) -> Atom {
+        match self.blame {
+            Blame::Nothing => Atom::TRUE,
+            Blame::Rules => self.suspect(name()),
+            Blame::Laws => Atom::FALSE,
+        }
+    }
+
+    fn suspect(&mut self, name: String) -> Atom {
+        let switch = self.model.bool_var().is_true();
+        self.suspects.push((name, switch));
+        switch
+    }
+
+    /// Posts a constraint that applies only where `switch` holds.
+    pub fn post_if(&mut self, switch: Atom, constraint: Arc<dyn Constraint>) {
+        match switch {
+            Atom::TRUE => _ = self.model.post_shared(constraint),
+            Atom::FALSE => {}
+            _ => _ = self.model.post(Switched { switch, constraint }),
+        }
+    }
+
+    /// Suggests how to search. The engine mixes it with its own methods, and drops it if the user names a heuristic.
+    pub fn advise(&mut self, stages: impl IntoIterator<Item = Stage>) {
+        (self.stages, self.insists_on_stages) = (stages.into_iter().collect(), false);
+    }
+
+    /// Says how to search. It is followed unless the user names an order.
+    pub fn prescribe(&mut self, stages: impl IntoIterator<Item = Stage>) {
+        (self.stages, self.insists_on_stages) = (stages.into_iter().collect(), true);
+    }
+
+    /// A solver for the problem, with its own strategy as far as that applies.
+    pub fn solver(&mut self, has_named_heuristic: bool) -> csp_core::Solver {
+        if !self.outputs().eq(self.model.vars()) {
+            let outputs: Vec<_> = self.outputs().collect();
+            self.model.set_outputs(outputs);
+        }
+        let solver = csp_core::Solver::new(&self.model);
+        if has_named_heuristic && !self.insists_on_stages {
+            return solver;
+        }
+        solver.stages(self.stages.clone()).free_search(!self.insists_on_stages)
+    }
+}
+
+struct Switched {
+    switch: Atom,
+    constraint: Arc<dyn Constraint>,
+}
+
+impl Constraint for Switched {
+    fn scope(&self) -> Vec<IntVar> {
+        [vec![self.switch.var()], self.constraint.scope()].concat()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        !self.switch.accepts(values[0]) || self.constraint.is_satisfied(&values[1..])
+    }
+
+    fn is_broken(&self, values: &[Option<i64>]) -> bool {
+        values[0].is_some_and(|value| self.switch.accepts(value)) && self.constraint.is_broken(&values[1..])
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.only_if(self.switch, |to| to.post_shared(self.constraint.clone()))
+    }
+
+    fn name(&self) -> &str {
+        self.constraint.name()
+    }
+}

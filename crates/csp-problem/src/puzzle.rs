@@ -1,0 +1,69 @@
+//! What a puzzle's author writes.
+
+use std::ops::Range;
+
+use csp_core::ModelError;
+
+use crate::{Picture, Problem};
+
+/// One puzzle: its rules, and how it is drawn.
+///
+/// A solution comes to it as the values of the arrays that it declared, one after another.
+pub trait Puzzle: Send + Sync + 'static {
+    /// Adds its variables and rules to an empty problem.
+    ///
+    /// # Errors
+    /// If it is too large, or has no answer for the problem's goal.
+    fn state(&self, problem: &mut Problem) -> Result<(), ModelError>;
+
+    /// A solution as lines of text; `is_colored` allows a terminal's colours. By default, the arrays are printed by name.
+    fn text(&self, values: &[i64], is_colored: bool) -> Option<String> {
+        let _ = (values, is_colored);
+        None
+    }
+
+    /// A picture of a solution, or of the puzzle alone. By default, there is none.
+    fn picture(&self, values: Option<&[i64]>) -> Option<Picture> {
+        let _ = values;
+        None
+    }
+
+    /// An SVG document of some solutions, or with none, of the puzzle alone. By default, a sheet of pictures.
+    fn svg(&self, solutions: &[Vec<i64>]) -> Option<String> {
+        let pictures = match solutions {
+            [] => vec![self.picture(None)?],
+            _ => solutions.iter().map(|values| self.picture(Some(values))).collect::<Option<_>>()?,
+        };
+        Some(Picture::sheet(&pictures))
+    }
+
+    /// If a solution is a column for each row's queen, the number of rows. That allows the `leetcode` format.
+    fn rows_of_queens(&self) -> Option<usize> {
+        None
+    }
+
+    /// A reason, plain without search, that there is no solution: `row 3 has two 7s`.
+    fn obstacle(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A fault in the text of a puzzle.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The bytes of the text that are at fault.
+    pub span: Range<usize>,
+    /// The cause, and what to do.
+    pub message: String,
+}
+
+impl ReadError {
+    /// A fault in `part`, which must be a slice of `text`; if it is not, the fault is at the start.
+    pub fn at(text: &str, part: &str, message: impl Into<String>) -> Self {
+        let start = part.as_ptr().addr().checked_sub(text.as_ptr().addr());
+        let span = start.map(|start| start..start + part.len()).filter(|span| span.end <= text.len());
+        Self { span: span.unwrap_or_default(), message: message.into() }
+    }
+}
