@@ -73,18 +73,38 @@ impl LineSearch {
         }
     }
 
-    /// Any solution. Restarts keep an unlucky first choice from costing more than a constant factor.
+    /// Any solution.
     pub(crate) fn first(residue: &Residue, seed: u64, stop: Stop) -> Result<Option<Vec<u32>>, Stopped> {
         let mut search = Self { random: Some(Pcg64Mcg::seed_from_u64(seed)), ..Self::new(residue) };
-        search.node_limit = 256;
-        loop {
-            match search.run(&residue.open, Run { residue, stop, visit: |_: &Choices| Break(()) }) {
-                Continue(()) => return Ok(None),
-                Break(Halt::Enough) => return Ok(Some(residue.board(&search.choices))),
+        let found = search.collect(residue, &residue.open, 1, u64::MAX, stop)?;
+        Ok(found.unwrap_or_default().first().map(|choices| residue.board(choices)))
+    }
+
+    /// Every solution within `open`, or any `enough` of them; `None` if the node count reaches `node_limit` first.
+    /// Restarts keep an unlucky early choice from costing more than a constant factor.
+    fn collect(
+        &mut self,
+        residue: &Residue,
+        open: &[u64],
+        enough: usize,
+        node_limit: u64,
+        stop: Stop,
+    ) -> Result<Option<Vec<Choices>>, Stopped> {
+        let mut allowance = 256 * enough as u64;
+        while self.nodes < node_limit {
+            self.node_limit = node_limit.min(self.nodes.saturating_add(allowance));
+            let mut found = Vec::new();
+            let visit = |choices: &Choices| {
+                found.push(*choices);
+                if found.len() < enough { Continue(()) } else { Break(()) }
+            };
+            match self.run(open, Run { residue, stop, visit }) {
+                Continue(()) | Break(Halt::Enough) => return Ok(Some(found)),
                 Break(Halt::Stopped) => return Err(Stopped),
-                Break(Halt::OutOfNodes) => search.node_limit = search.nodes.saturating_mul(3),
+                Break(Halt::OutOfNodes) => allowance = allowance.saturating_mul(3),
             }
         }
+        Ok(None)
     }
 
     /// Visits the solutions within `open`, in no set order.
@@ -208,23 +228,26 @@ pub(crate) struct InOrder {
     /// The choices for the first rows of each subtree to come, last first.
     subtrees: Vec<Vec<u8>>,
     ready: Vec<Choices>,
-    /// Where to start if the order is given up.
+    /// When to give up the order, and where to start then.
+    node_limit: u64,
     fallback: Vec<u8>,
     pub is_lexicographic: bool,
 }
 
 impl InOrder {
     const MOST_ROWS_ALWAYS_IN_ORDER: usize = 32;
-    const NODES_FOR_THE_FIRST: u64 = 20_000_000;
+    const NODES_FOR_THE_FIRST: u64 = 10_000_000;
 
     pub(crate) fn new(residue: Residue, group: Group) -> Self {
-        let (search, subtrees) = (LineSearch::new(&residue), vec![Vec::new()]);
+        let search = LineSearch { random: Some(Pcg64Mcg::seed_from_u64(0)), ..LineSearch::new(&residue) };
+        let subtrees = vec![Vec::new()];
         Self {
             residue,
             group,
             search,
             subtrees,
             ready: Vec::new(),
+            node_limit: u64::MAX,
             fallback: Vec::new(),
             is_lexicographic: true,
         }
@@ -236,29 +259,23 @@ impl InOrder {
             let Some(prefix) = self.subtrees.pop() else { return Ok(None) };
             let mut open = self.residue.open.clone();
             open.iter_mut().zip(&prefix).for_each(|(squares, &choice)| *squares = 1 << choice);
-            let mut found = Vec::new();
-            let visit = |choices: &Choices| {
-                found.push(*choices);
-                if found.len() > MOST_TO_SORT { Break(()) } else { Continue(()) }
-            };
-            match self.search.run(&open, Run { residue: &self.residue, stop, visit }) {
-                Continue(()) => {
+            match self.search.collect(&self.residue, &open, MOST_TO_SORT + 1, self.node_limit, stop)? {
+                Some(mut found) if found.len() <= MOST_TO_SORT => {
                     found.sort_unstable_by(|a, b| b.cmp(a));
                     self.ready = found;
                 }
-                Break(Halt::Enough) => {
+                Some(found) => {
                     if prefix.is_empty() && open.len() > Self::MOST_ROWS_ALWAYS_IN_ORDER {
                         self.fallback =
                             self.residue.choices(&self.group.least(self.residue.board(&found[0])));
-                        self.search.node_limit = self.search.nodes + Self::NODES_FOR_THE_FIRST;
+                        self.node_limit = self.search.nodes + Self::NODES_FOR_THE_FIRST;
                     }
                     self.split(&prefix, open[prefix.len()]);
                 }
-                Break(Halt::OutOfNodes) => self.give_up_order(),
-                Break(Halt::Stopped) => return Err(Stopped),
+                None => self.give_up_order(),
             }
         }
-        self.search.node_limit = u64::MAX;
+        self.node_limit = u64::MAX;
         Ok(self.ready.pop().map(|choices| self.residue.board(&choices)))
     }
 
@@ -275,7 +292,7 @@ impl InOrder {
             self.split(&path[..row], self.residue.open[row] & !(1 << choice));
         }
         self.subtrees.push(path);
-        (self.search.node_limit, self.is_lexicographic) = (u64::MAX, false);
+        (self.node_limit, self.is_lexicographic) = (u64::MAX, false);
     }
 }
 

@@ -185,3 +185,42 @@ fn a_drawing_is_read_however_it_is_spaced() {
         assert!(offset == at && message.contains(says), "{offset}: {message}");
     }
 }
+
+/// Stored tallies depend on these. If this test must change, so must `Pieces::FORMAT`.
+#[test]
+fn pieces_keep_their_meaning() {
+    let mut completion = Question::new(14).unwrap();
+    completion.place(5, 5).unwrap();
+    let mut crowded = Question::new(16).unwrap();
+    (0..256).filter(|at| at * at % 23 < 9).for_each(|at| _ = crowded.block(at / 16, at % 16).unwrap());
+    let classic = |n| question(n, Variant::Classic, false);
+    let questions = [
+        classic(12),
+        classic(13),
+        classic(27),
+        question(12, Variant::Classic, true),
+        question(13, Variant::Toroidal, false),
+        question(15, Variant::Superqueens, false),
+        completion,
+        crowded,
+    ];
+    let sample = |question: &Question| {
+        let pieces = Solver::new(question).pieces().unwrap();
+        let (start, mut tally) = (pieces.len() / 3, 0);
+        let length = if question.n() < 20 { pieces.len() / 2 } else { 2 };
+        pieces.run(std::iter::once(start..start + length), |_, more| tally += more);
+        (pieces.len(), tally)
+    };
+    assert_eq!(nqueens::Pieces::FORMAT, 1);
+    let pinned = [
+        (924, 8554),
+        (3234, 55_832),
+        (12_303_909_800, 18_953_928),
+        (936, 8934),
+        (7, 2262),
+        (120, 20_166),
+        (121, 13_297),
+        (30, 26),
+    ];
+    assert_eq!(questions.each_ref().map(sample), pinned);
+}

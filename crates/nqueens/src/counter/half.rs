@@ -218,60 +218,26 @@ impl<L: Lanes> Half<L> {
     pub(super) fn placements(&mut self, columns: u32) -> &mut [u64] {
         let pairs = self.look_up(columns);
         loop {
-            let found = if self.inner.is_wide { self.pair::<2>(pairs) } else { self.pair::<1>(pairs) };
-            if found.is_some() {
-                return &mut self.words;
+            let (l, pairs) = (self.lanes, &self.pairs[..pairs]);
+            let (strips, is_wide) = ([&self.inner.words[..], &self.outer.words[..]], self.inner.is_wide);
+            let ([low, high], words) = (&mut self.parts, &mut self.words);
+            let found = if is_wide {
+                l.enable(
+                    #[inline(always)]
+                    || pair::<L, true>(l, pairs, strips, low, high, words),
+                )
+            } else {
+                l.enable(
+                    #[inline(always)]
+                    || pair::<L, false>(l, pairs, strips, low, high, words),
+                )
+            };
+            if let Some(len) = found {
+                return &mut self.words[..len];
             }
-            self.parts = [0, 1].map(|part| vec![0; 2 * self.parts[part].len() + 4096]);
+            let room = 2 * self.words.len() + 4096;
+            (self.parts, self.words) = ([vec![0; room], vec![0; room]], vec![0; room]);
         }
-    }
-
-    /// Joins each inner and outer placement that fit together; `None` if `parts` are too short.
-    fn pair<const PARTS: usize>(&mut self, pairs: usize) -> Option<()> {
-        let (l, pairs, words) = (self.lanes, &self.pairs[..pairs], &mut self.words);
-        let (inners, outers) = (&self.inner.words[..], &self.outer.words[..]);
-        let [low, high] = self.parts.each_mut().map(|part| &mut part[..]);
-        l.enable(
-            #[inline(always)]
-            move || {
-                let (high, last, mut len) = (&mut high[..low.len()], low.len().checked_sub(L::NARROW)?, 0);
-                for [inner, outer] in pairs {
-                    let inners = &inners[inner.start as usize..inner.end as usize];
-                    for outer in
-                        outers[outer.start as usize..outer.end as usize].chunks_exact(2 * PARTS * L::NARROW)
-                    {
-                        let outer = [0, 1, 2, 3].map(
-                            #[inline(always)]
-                            |word| l.load32(&outer[word % (2 * PARTS) * L::NARROW..]),
-                        );
-                        for inner in inners.chunks_exact(2 * PARTS) {
-                            if len > last {
-                                return None;
-                            }
-                            let mut clashes = l.and32(outer[0], l.splat32(inner[0]));
-                            if PARTS == 2 {
-                                clashes = l.or32(clashes, l.and32(outer[2], l.splat32(inner[2])));
-                            }
-                            let (fitting, count) = l.select_zero32(clashes);
-                            l.compress32(fitting, l.or32(outer[1], l.splat32(inner[1])), &mut low[len..]);
-                            if PARTS == 2 {
-                                l.compress32(
-                                    fitting,
-                                    l.or32(outer[3], l.splat32(inner[3])),
-                                    &mut high[len..],
-                                );
-                            }
-                            len += count;
-                        }
-                    }
-                }
-                words.clear();
-                let join =
-                    |(&low, &high)| u64::from(low) | if PARTS == 2 { u64::from(high) << 32 } else { 0 };
-                words.extend(low[..len].iter().zip(&high[..len]).map(join));
-                Some(())
-            },
-        )
     }
 
     /// Fills `pairs`, and says how many there are.
@@ -299,4 +265,47 @@ impl<L: Lanes> Half<L> {
         }
         len
     }
+}
+
+/// Writes a word for each inner and outer placement that fit together; `None` if there is no room.
+/// `low` and `high` hold the halves of the words on the way.
+#[inline(always)]
+fn pair<L: Lanes, const IS_WIDE: bool>(
+    l: L,
+    pairs: &[[Span; 2]],
+    [inners, outers]: [&[u32]; 2],
+    low: &mut [u32],
+    high: &mut [u32],
+    words: &mut [u64],
+) -> Option<usize> {
+    let (high, last, mut len) = (&mut high[..low.len()], low.len().checked_sub(L::NARROW)?, 0);
+    let width = if IS_WIDE { 4 } else { 2 };
+    for [inner, outer] in pairs {
+        let inners = &inners[inner.start as usize..inner.end as usize];
+        for outer in outers[outer.start as usize..outer.end as usize].chunks_exact(width * L::NARROW) {
+            let (within, crossing) = (l.load32(outer), l.load32(&outer[L::NARROW..]));
+            let rest = &outer[(width - 2) * L::NARROW..];
+            let (high_within, high_crossing) = (l.load32(rest), l.load32(&rest[L::NARROW..]));
+            for inner in inners.chunks_exact(width) {
+                if len > last {
+                    return None;
+                }
+                let mut clashes = l.and32(within, l.splat32(inner[0]));
+                if IS_WIDE {
+                    clashes = l.or32(clashes, l.and32(high_within, l.splat32(inner[2])));
+                }
+                let (fitting, count) = l.select_zero32(clashes);
+                l.compress32(fitting, l.or32(crossing, l.splat32(inner[1])), &mut low[len..]);
+                if IS_WIDE {
+                    l.compress32(fitting, l.or32(high_crossing, l.splat32(inner[3])), &mut high[len..]);
+                }
+                len += count;
+            }
+        }
+    }
+    let (words, low, high) = (&mut words[..len], &low[..len], &high[..len]);
+    for at in 0..len {
+        words[at] = u64::from(low[at]) | if IS_WIDE { u64::from(high[at]) << 32 } else { 0 };
+    }
+    Some(len)
 }

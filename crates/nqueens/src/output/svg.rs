@@ -21,7 +21,7 @@ pub fn svg(
     let (n, cells) = (question.n, boards.len().max(1));
     let across = if cells <= 4 { cells } else { ((cells - 1).isqrt() + 1).min(12) };
     let gap = n.div_ceil(10);
-    let [width, height] = [across, cells.div_ceil(across)].map(|boards| boards * (n + gap) + gap);
+    let [width, height] = [across, cells.div_ceil(across)].map(|boards| boards * (n + gap) - gap + 1);
     let scale = (1200.0 / width as f64).clamp(2.0, 40.0);
     let [wide, high] = [width, height].map(|length| (length as f64 * scale).round());
     let title = match boards.len() {
@@ -31,7 +31,7 @@ pub fn svg(
     };
     writeln!(
         out,
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{wide}" height="{high}" viewBox="0 0 {width} {height}" role="img">
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{wide}" height="{high}" viewBox="-.5 -.5 {width} {height}" role="img">
 <title>{n} queens: {title}</title>
 <defs>
 <g id="queen">{QUEEN}</g>
@@ -56,7 +56,7 @@ pub fn svg(
     writeln!(out, r##"<rect width="{n}" height="{n}" fill="none" stroke="#6b4f33" stroke-width=".08"/>"##)?;
     writeln!(out, "</g>\n</defs>")?;
     for cell in 0..cells {
-        let [x, y] = [cell % across, cell / across].map(|index| gap + index * (n + gap));
+        let [x, y] = [cell % across, cell / across].map(|index| index * (n + gap));
         write!(out, r##"<g transform="translate({x} {y})" fill="#1f1b16"><use href="#board"/>"##)?;
         for (row, &column) in (0..).zip(boards.get(cell).map_or(&[][..], AsRef::as_ref)) {
             if !question.queens.contains(&Square { row, column }) {
