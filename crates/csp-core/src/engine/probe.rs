@@ -111,6 +111,11 @@ impl Probe {
         self.failure.take_if(|(failed_at, _)| *failed_at > level);
     }
 
+    /// Whether it records reasons.
+    pub fn is_recording(&self) -> bool {
+        self.engine.is_learning
+    }
+
     /// The model's variables, then those that its constraints made for their own use.
     pub fn vars(&self) -> impl ExactSizeIterator<Item = IntVar> + use<> {
         (1..self.all.len()).map(IntVar::at)

@@ -157,6 +157,7 @@ impl Model {
     /// Adds a constraint that is already shared, such as one from [`Model::constraint`].
     pub fn post_shared(&mut self, constraint: Arc<dyn Constraint>) -> ConstraintId {
         let mut scope = constraint.scope();
+        constraint.validate().unwrap_or_else(|error| self.reject(error));
         scope.retain(|&x| self.admits(x));
         let contents = self.edit();
         contents.scopes.push(scope);

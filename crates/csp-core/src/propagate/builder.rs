@@ -61,6 +61,7 @@ impl Builder {
     /// # Errors
     /// Those of its [`Constraint::post`].
     pub fn post_shared(&mut self, part: Arc<dyn Constraint>) -> Result<(), ModelError> {
+        part.validate()?;
         let outer = std::mem::replace(&mut self.current, part.clone());
         let result = part.post(self);
         self.current = outer;

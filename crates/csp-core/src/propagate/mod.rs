@@ -33,11 +33,19 @@ pub trait Constraint: Send + Sync + 'static {
         full.is_some_and(|values| !self.is_satisfied(&values))
     }
 
+    /// Checks the rule's arguments when it is added to a model, so that the other methods may rely on them.
+    ///
+    /// # Errors
+    /// If they don't fit together.
+    fn validate(&self) -> Result<(), ModelError> {
+        Ok(())
+    }
+
     /// Gives the engine the propagators, clauses and edges that enforce the rule. By default, the engine prunes by
     /// trying values against the definition.
     ///
     /// # Errors
-    /// If the rule's arguments don't fit together, or its arithmetic could overflow.
+    /// If the rule's arithmetic could overflow, or it is too large.
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         to.by_definition();
         Ok(())

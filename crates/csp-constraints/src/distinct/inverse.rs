@@ -1,0 +1,45 @@
+//! A permutation and its inverse.
+
+use csp_core::{Builder, Constraint, IntVar, ModelError, Strength};
+
+use super::matching;
+use crate::Vars;
+
+/// `forward[i] == j` exactly when `backward[j] == i`, and each value is a position in the other list.
+pub fn inverse<F: Vars, B: Vars>(forward: F, backward: B) -> impl Constraint + use<F, B> {
+    Inverse { forward: forward.into_vars(), backward: backward.into_vars() }
+}
+
+struct Inverse {
+    forward: Vec<IntVar>,
+    backward: Vec<IntVar>,
+}
+
+impl Constraint for Inverse {
+    fn scope(&self) -> Vec<IntVar> {
+        [&self.forward[..], &self.backward].concat()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let (forward, backward) = values.split_at(self.forward.len());
+        let leads_back =
+            |(&to, from): (&i64, i64)| usize::try_from(to).is_ok_and(|to| backward.get(to) == Some(&from));
+        forward.len() == backward.len() && forward.iter().zip(0..).all(leads_back)
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.clause([(self.forward.len() == self.backward.len()).into()]);
+        let positions = (0..=self.forward.len() as i64 - 1).into();
+        self.scope().into_iter().for_each(|x| to.restrict(x, &positions));
+        for (x, i) in self.forward.iter().zip(0..) {
+            for (y, j) in self.backward.iter().zip(0..) {
+                to.clause([x.differs(j), y.equals(i)]);
+                to.clause([x.equals(j), y.differs(i)]);
+            }
+        }
+        if to.strength() == Some(Strength::Domain) {
+            matching::post(&self.forward, to);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! All-different, and the permutations built on it.
+
+mod circuit;
+mod hall_intervals;
+mod inverse;
+mod matching;
+mod value;
+
+use csp_core::{Builder, Constraint, IntVar, ModelError, Strength};
+
+use crate::Vars;
+pub use circuit::circuit;
+pub use inverse::inverse;
+
+/// Edges are faster than a propagator, but their number grows with the square of this.
+const MOST_AS_EDGES: usize = 48;
+
+/// No two of `vars` are equal. It offers all three strengths, and usually has [`Strength::Value`].
+pub fn all_different<X: Vars>(vars: X) -> impl Constraint + use<X> {
+    AllDifferent(vars.into_vars())
+}
+
+struct AllDifferent(Vec<IntVar>);
+
+fn has_repeat(values: impl Iterator<Item = i64>) -> bool {
+    let mut values: smallvec::SmallVec<[i64; 32]> = values.collect();
+    values.sort_unstable();
+    values.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+impl Constraint for AllDifferent {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.clone()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        !has_repeat(values.iter().copied())
+    }
+
+    fn is_broken(&self, values: &[Option<i64>]) -> bool {
+        has_repeat(values.iter().flatten().copied())
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        let vars = &self.0;
+        if vars.len() <= MOST_AS_EDGES {
+            vars.iter().enumerate().for_each(|(at, &x)| vars[..at].iter().for_each(|&y| to.not_equal(y, x)));
+        } else if vars.iter().collect::<std::collections::HashSet<_>>().len() < vars.len() {
+            to.clause([]);
+        } else {
+            value::post(vars, to);
+        }
+        match to.strength() {
+            _ if vars.len() < 3 => {}
+            Some(Strength::Bounds) => hall_intervals::post(vars, to),
+            Some(Strength::Domain) => matching::post(vars, to),
+            None if to.is_learning() => post_every_value_is_taken(vars, to),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// In a permutation each value has a taker. As clauses, that gives learning the dual view of the problem.
+fn post_every_value_is_taken(vars: &[IntVar], to: &mut Builder) {
+    let (least, greatest) =
+        vars.iter().fold((i64::MAX, i64::MIN), |(low, high), &x| (low.min(to.min(x)), high.max(to.max(x))));
+    if greatest - least + 1 < vars.len() as i64 {
+        to.clause([]);
+    } else if greatest - least + 1 == vars.len() as i64 && vars.len() <= 256 {
+        (least..=greatest).for_each(|value| to.clause(vars.iter().map(|x| x.equals(value))));
+    }
+}

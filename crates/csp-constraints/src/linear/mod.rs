@@ -1,0 +1,256 @@
+//! Linear equations and inequalities. Posting one picks the cheapest form that enforces it.
+
+mod binary;
+mod bounds;
+mod domain;
+mod incremental;
+mod not_equal;
+mod terms;
+
+use csp_core::{Atom, Builder, Constraint, IntVar, MAX_VALUE, ModelError, Strength, Sum};
+use num_integer::Integer;
+
+use crate::logic::Reifiable;
+use binary::{Equality, Precedes};
+use bounds::Scanning;
+use domain::DomainEquation;
+use incremental::Incremental;
+use not_equal::NotEqualSum;
+use terms::{Number, Terms};
+
+/// From this many terms on, keeping the sum up to date beats adding it up again.
+const FEWEST_INCREMENTAL: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Test {
+    AtMost,
+    Equal,
+    NotEqual,
+}
+
+/// A comparison of two sums. [`Compare`] makes one, and `!` negates it.
+#[derive(Clone, Debug)]
+pub struct Linear {
+    terms: Vec<(i128, IntVar)>,
+    test: Test,
+    /// The right side; `None` if the arithmetic overflowed.
+    constant: Option<i128>,
+}
+
+/// Comparisons of anything that can be a [`Sum`]: sums, variables and constants.
+///
+/// Equations prune bounds; under [`Strength::Domain`] they prune values too.
+pub trait Compare: Into<Sum> {
+    /// `self == other`
+    fn equal_to(self, other: impl Into<Sum>) -> Linear {
+        Linear::new(self.into() - other, Test::Equal)
+    }
+
+    /// `self != other`
+    fn differs_from(self, other: impl Into<Sum>) -> Linear {
+        !self.equal_to(other)
+    }
+
+    /// `self <= other`
+    fn no_more_than(self, other: impl Into<Sum>) -> Linear {
+        Linear::new(self.into() - other, Test::AtMost)
+    }
+
+    /// `self >= other`
+    fn no_less_than(self, other: impl Into<Sum>) -> Linear {
+        other.into().no_more_than(self)
+    }
+
+    /// `self < other`
+    fn less_than(self, other: impl Into<Sum>) -> Linear {
+        !self.no_less_than(other)
+    }
+
+    /// `self > other`
+    fn greater_than(self, other: impl Into<Sum>) -> Linear {
+        !self.no_more_than(other)
+    }
+}
+
+impl<T: Into<Sum>> Compare for T {}
+
+impl Linear {
+    /// Compares `sum` with 0.
+    fn new(sum: Sum, test: Test) -> Self {
+        let fits = |number: i128| number.unsigned_abs() < 1 << 126;
+        match sum.into_terms() {
+            Ok((terms, constant)) if fits(constant) && terms.iter().all(|term| fits(term.0)) => {
+                Self { terms, test, constant: Some(-constant) }
+            }
+            _ => Self { terms: Vec::new(), test, constant: None },
+        }
+    }
+
+    /// The same comparison as one atom, if it has at most one variable.
+    pub fn as_atom(&self) -> Option<Atom> {
+        let clamp = |value: i128| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let (constant, equal) =
+            (self.constant?, |atom: Atom| if self.test == Test::Equal { atom } else { !atom });
+        Some(match (&self.terms[..], self.test) {
+            ([], Test::AtMost) => (0 <= constant).into(),
+            ([], _) => equal((constant == 0).into()),
+            (&[(a, x)], Test::AtMost) => {
+                if a > 0 { x } else { -x }.at_most(clamp(constant.div_euclid(a.abs())))
+            }
+            (&[(a, x)], _) => {
+                equal(if constant % a == 0 { x.equals(clamp(constant / a)) } else { Atom::FALSE })
+            }
+            _ => return None,
+        })
+    }
+
+    /// Without its fixed variables, with positive coefficients that share no factor, and with the largest size that
+    /// a partial sum can reach.
+    fn simplified(&self, to: &Builder) -> Option<(Self, u128)> {
+        let (mut constant, mut terms) = (self.constant?, Vec::with_capacity(self.terms.len()));
+        for &(a, x) in &self.terms {
+            match to.value(x) {
+                Some(value) => constant = constant.checked_sub(a.checked_mul(value.into())?)?,
+                None => terms.push(if a > 0 { (a, x) } else { (-a, -x) }),
+            }
+        }
+        let divisor = terms
+            .iter()
+            .try_fold(0, |divisor, term| Some(term.0.gcd(&divisor)).filter(|&d| d != 1))
+            .unwrap_or(1);
+        if divisor > 1 && self.test != Test::AtMost && constant % divisor != 0 {
+            (terms, constant) = (Vec::new(), 1);
+        } else if divisor > 1 {
+            terms.iter_mut().for_each(|term| term.0 /= divisor);
+            constant = constant.div_euclid(divisor);
+        }
+        let largest = |&(a, x): &(i128, IntVar)| {
+            a.unsigned_abs().checked_mul((to.min(x).abs().max(to.max(x).abs()) as u128) + 1)
+        };
+        let reach =
+            terms.iter().try_fold(constant.unsigned_abs(), |sum, term| sum.checked_add(largest(term)?))?;
+        (reach < 1 << 126).then_some((Self { terms, test: self.test, constant: Some(constant) }, reach))
+    }
+
+    /// Two variables to compare directly, if that is what this does.
+    fn as_pair(&self, to: &Builder) -> Option<(IntVar, IntVar)> {
+        let [(1, x), (1, y)] = self.terms[..] else { return None };
+        let fits =
+            |value: i64| (self.constant.unwrap_or(i128::MAX) - i128::from(value)).abs() <= MAX_VALUE.into();
+        (fits(to.min(y)) && fits(to.max(y))).then(|| (x, self.constant.unwrap_or(0) as i64 - y))
+    }
+
+    /// Enforces `when -> self`.
+    fn enforce(&self, to: &mut Builder, when: Atom) -> Result<(), ModelError> {
+        let (simple, reach) = self.simplified(to).ok_or(ModelError::Overflow)?;
+        let always = to.holds(when);
+        if let Some(atom) = simple.as_atom() {
+            to.clause([!when, atom]);
+        } else if let Some((x, y)) = simple.as_pair(to) {
+            match self.test {
+                Test::AtMost if always => to.less_equal(x, y),
+                Test::AtMost => to.add(Precedes { x, y, when }),
+                Test::NotEqual if always => to.not_equal(x, y),
+                Test::NotEqual => to.add(Equality::new(x, y, Atom::FALSE, when, to.strength())),
+                Test::Equal => to.add(Equality::new(x, y, when, Atom::FALSE, to.strength())),
+            }
+        } else if reach < 1 << 61 {
+            simple.enforce_narrow(to, when);
+        } else {
+            simple.enforce_as::<i128>(to, when);
+        }
+        Ok(())
+    }
+
+    fn enforce_narrow(&self, to: &mut Builder, when: Atom) {
+        let terms = Terms::<i64>::new(self, when);
+        let room =
+            terms.list.iter().map(|term| term.coefficient * to.max(term.x)).sum::<i64>() - terms.constant;
+        if self.test == Test::AtMost && room <= 0 {
+            return;
+        } else if self.test == Test::AtMost && terms.list.iter().all(|term| term.coefficient >= room) {
+            // Any one term below its maximum is enough.
+            let lowered: Vec<Atom> =
+                terms.list.iter().map(|term| term.x.at_most(to.max(term.x) - 1)).collect();
+            return to.clause(lowered.into_iter().chain([!when]));
+        }
+        if self.test == Test::Equal && to.strength() == Some(Strength::Domain) {
+            to.add(DomainEquation::new(terms.clone()));
+        }
+        if self.test == Test::NotEqual || terms.list.len() < FEWEST_INCREMENTAL {
+            self.enforce_as::<i64>(to, when);
+        } else if self.test == Test::Equal {
+            Incremental::<true>::post(terms, to);
+        } else {
+            Incremental::<false>::post(terms, to);
+        }
+    }
+
+    fn enforce_as<N: Number>(&self, to: &mut Builder, when: Atom) {
+        let terms = Terms::<N>::new(self, when);
+        match self.test {
+            Test::AtMost => to.add(Scanning::<N, false>(terms)),
+            Test::Equal => to.add(Scanning::<N, true>(terms)),
+            Test::NotEqual => to.add(NotEqualSum(terms)),
+        }
+    }
+}
+
+impl std::ops::Not for Linear {
+    type Output = Self;
+    fn not(mut self) -> Self {
+        match self.test {
+            Test::Equal => Self { test: Test::NotEqual, ..self },
+            Test::NotEqual => Self { test: Test::Equal, ..self },
+            Test::AtMost => {
+                self.terms.iter_mut().for_each(|term| term.0 = -term.0);
+                Self { constant: self.constant.map(|constant| -constant - 1), ..self }
+            }
+        }
+    }
+}
+
+impl Constraint for Linear {
+    fn scope(&self) -> Vec<IntVar> {
+        self.terms.iter().map(|term| term.1).collect()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let products =
+            self.terms.iter().zip(values).map(|(term, &value)| term.0.saturating_mul(value.into()));
+        let sum = Some(products.fold(0, i128::saturating_add));
+        match self.test {
+            Test::AtMost => sum <= self.constant,
+            Test::Equal => sum == self.constant,
+            Test::NotEqual => sum != self.constant,
+        }
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        self.constant.map(|_| ()).ok_or(ModelError::Overflow)
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        self.enforce(to, Atom::TRUE)
+    }
+}
+
+impl Reifiable for Linear {
+    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
+        let is_open = |atom: Atom| !to.holds(!atom);
+        let (has_when, has_unless) = (is_open(when), is_open(unless));
+        if has_when
+            && has_unless
+            && self.test != Test::AtMost
+            && let Some((x, y)) = self.simplified(to).and_then(|(simple, _)| simple.as_pair(to))
+        {
+            let (equal, different) = if self.test == Test::Equal { (when, unless) } else { (unless, when) };
+            to.add(Equality::new(x, y, equal, different, to.strength()));
+            return Ok(());
+        }
+        if has_when {
+            self.enforce(to, when)?;
+        }
+        if has_unless { (!self.clone()).enforce(to, unless) } else { Ok(()) }
+    }
+}

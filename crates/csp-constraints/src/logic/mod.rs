@@ -1,0 +1,96 @@
+//! Clauses, parity, membership, and turning any constraint into a condition.
+
+mod parity;
+mod reified;
+
+use csp_core::{Atom, Builder, Constraint, IntVar, ModelError, ValueSet};
+
+use crate::Atoms;
+pub use parity::parity;
+pub use reified::{implies, reify, with_strength};
+
+/// A constraint that enforces its own reification better than the general way does.
+pub(crate) trait Reifiable {
+    /// Enforces `when -> self` and `unless -> !self`. Either may be [`Atom::FALSE`].
+    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError>;
+}
+
+/// At least one of `atoms` holds.
+pub fn clause<A: Atoms>(atoms: A) -> impl Constraint + use<A> {
+    Clause(atoms.into_atoms())
+}
+
+struct Clause(Vec<Atom>);
+
+impl Constraint for Clause {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.iter().map(|atom| atom.var()).collect()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        self.0.iter().zip(values).any(|(atom, &value)| atom.accepts(value))
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.clause(self.0.iter().copied());
+        Ok(())
+    }
+}
+
+impl Reifiable for Clause {
+    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
+        to.clause(self.0.iter().copied().chain([!when]));
+        self.0.iter().for_each(|&atom| to.clause([!unless, !atom]));
+        Ok(())
+    }
+}
+
+impl Reifiable for Atom {
+    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
+        to.clause([!when, *self]);
+        to.clause([!unless, !*self]);
+        Ok(())
+    }
+}
+
+/// `x` is one of `values`.
+pub fn member<X: Into<IntVar>, V: Into<ValueSet>>(x: X, values: V) -> impl Constraint + use<X, V> {
+    Member { x: x.into(), values: values.into() }
+}
+
+struct Member {
+    x: IntVar,
+    values: ValueSet,
+}
+
+impl Constraint for Member {
+    fn scope(&self) -> Vec<IntVar> {
+        vec![self.x]
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        self.values.contains(values[0])
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.restrict(self.x, &self.values);
+        Ok(())
+    }
+}
+
+impl Reifiable for Member {
+    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
+        for (condition, values) in [(when, self.values.clone()), (unless, self.values.complement())] {
+            // With this clause, the condition fails as soon as the last of a few values has gone.
+            let open = values.intersection(&to.value_set(self.x));
+            if open.len() <= 64 {
+                to.clause(open.values().map(|value| self.x.equals(value)).chain([!condition]));
+            }
+            to.only_if(condition, |to| {
+                to.restrict(self.x, &values);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Exclusive or.
+
+use csp_core::{
+    Atom, Builder, Conflict, Constraint, Context, IntVar, ModelError, Propagator, Status, Subscriptions,
+    because,
+};
+
+use crate::Atoms;
+
+/// An odd number of `atoms` hold. For an even number, add [`Atom::TRUE`].
+pub fn parity<A: Atoms>(atoms: A) -> impl Constraint + use<A> {
+    Parity(atoms.into_atoms())
+}
+
+struct Parity(Vec<Atom>);
+
+impl Constraint for Parity {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.iter().map(|atom| atom.var()).collect()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        self.0.iter().zip(values).filter(|(atom, value)| atom.accepts(**value)).count() % 2 == 1
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        if self.0.len() > 4 {
+            to.add(Self(self.0.clone()));
+            return Ok(());
+        }
+        // A short one is faster as clauses: one against each assignment of even parity.
+        for even in (0..1u32 << self.0.len()).filter(|truths| truths.count_ones() % 2 == 0) {
+            to.clause(
+                self.0.iter().zip(0..).map(|(&atom, at)| if even >> at & 1 == 1 { !atom } else { atom }),
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Propagator for Parity {
+    fn subscribe(&self, to: &mut Subscriptions) {
+        self.0.iter().flat_map(|&atom| [atom, !atom]).for_each(|atom| to.watch_atom(atom));
+    }
+
+    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+        let (mut is_odd, mut open) = (false, None);
+        for &atom in &self.0 {
+            is_odd ^= cx.holds(atom);
+            if !cx.holds(atom) && !cx.holds(!atom) && open.replace(atom).is_some() {
+                return Ok(Status::Fixpoint);
+            }
+        }
+        let last = open.unwrap_or(Atom::FALSE);
+        let reason = because(|why| {
+            for atom in self.0.iter().flat_map(|&atom| [atom, !atom]) {
+                why.extend(why.holds(atom).then_some(atom));
+            }
+        });
+        cx.infer(if is_odd { !last } else { last }, reason).map(|()| Status::Entailed)
+    }
+}

@@ -1,0 +1,151 @@
+//! Constraints about constraints: half and full reification, and a preferred strength.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use csp_core::{
+    Atom, Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Priority, Propagator, Status,
+    Strength, Subscriptions, because,
+};
+
+use super::{Clause, Member, Reifiable};
+use crate::Linear;
+
+/// Half reification: if `condition` holds, so does `constraint`.
+pub fn implies<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
+    Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: false }
+}
+
+/// Full reification: `condition` holds exactly when `constraint` does. Comparisons, clauses and memberships prune in
+/// both directions; the negation of any other constraint is enforced by its definition.
+pub fn reify<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
+    Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: true }
+}
+
+struct Reified<C> {
+    condition: Atom,
+    inner: Arc<C>,
+    both_ways: bool,
+}
+
+fn as_reifiable(any: &dyn Any) -> Option<&dyn Reifiable> {
+    fn cast<T: Reifiable + 'static>(any: &dyn Any) -> Option<&dyn Reifiable> {
+        Some(any.downcast_ref::<T>()?)
+    }
+    cast::<Linear>(any).or(cast::<Clause>(any)).or(cast::<Member>(any)).or(cast::<Atom>(any))
+}
+
+impl<C: Constraint> Constraint for Reified<C> {
+    fn scope(&self) -> Vec<IntVar> {
+        let mut scope = self.inner.scope();
+        scope.insert(0, self.condition.var());
+        scope
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let (is_on, holds) = (self.condition.accepts(values[0]), self.inner.is_satisfied(&values[1..]));
+        if is_on { holds } else { !self.both_ways || !holds }
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        self.inner.validate()
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        let unless = if self.both_ways { !self.condition } else { Atom::FALSE };
+        if let Some(inner) = as_reifiable(&*self.inner) {
+            return inner.post_reified(to, self.condition, unless);
+        }
+        let negation = Arc::new(Negation(self.inner.clone()));
+        for (condition, constraint) in
+            [(self.condition, self.inner.clone() as Arc<dyn Constraint>), (unless, negation)]
+        {
+            if !to.holds(!condition) {
+                to.only_if(condition, |to| to.post_shared(constraint.clone()))?;
+                to.add(Refuter { condition, scope: constraint.scope(), constraint, values: Vec::new() });
+            }
+        }
+        Ok(())
+    }
+
+    fn name(&self) -> &str {
+        self.inner.name()
+    }
+}
+
+struct Negation<C>(Arc<C>);
+
+impl<C: Constraint> Constraint for Negation<C> {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.scope()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        !self.0.is_satisfied(values)
+    }
+}
+
+/// Turns the condition off once the fixed variables break the constraint.
+struct Refuter {
+    condition: Atom,
+    constraint: Arc<dyn Constraint>,
+    scope: Vec<IntVar>,
+    values: Vec<Option<i64>>,
+}
+
+impl Propagator for Refuter {
+    fn subscribe(&self, to: &mut Subscriptions) {
+        to.watch_all(&self.scope, Event::Fixed);
+    }
+
+    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+        if cx.holds(self.condition) || cx.holds(!self.condition) {
+            return Ok(Status::Entailed);
+        }
+        self.values.clear();
+        self.values.extend(self.scope.iter().map(|&x| cx.value(x)));
+        if self.constraint.is_broken(&self.values) {
+            let fixed =
+                self.scope.iter().zip(&self.values).filter_map(|(x, value)| Some(x.equals((*value)?)));
+            cx.infer(!self.condition, because(|why| why.extend(fixed)))?;
+        }
+        Ok(Status::Again)
+    }
+
+    fn priority(&self) -> Priority {
+        Priority::Expensive
+    }
+}
+
+/// `constraint`, with `strength` as its usual strength. A strength that the search names still wins.
+pub fn with_strength<C: Constraint>(strength: Strength, constraint: C) -> impl Constraint + use<C> {
+    WithStrength(strength, Arc::new(constraint))
+}
+
+struct WithStrength<C>(Strength, Arc<C>);
+
+impl<C: Constraint> Constraint for WithStrength<C> {
+    fn scope(&self) -> Vec<IntVar> {
+        self.1.scope()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        self.1.is_satisfied(values)
+    }
+
+    fn is_broken(&self, values: &[Option<i64>]) -> bool {
+        self.1.is_broken(values)
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        self.1.validate()
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.preferring(self.0, |to| to.post_shared(self.1.clone()))
+    }
+
+    fn name(&self) -> &str {
+        self.1.name()
+    }
+}

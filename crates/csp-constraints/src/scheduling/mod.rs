@@ -1,0 +1,241 @@
+//! Tasks that share a resource, and rectangles that share a plane.
+
+mod edge_finding;
+mod timetable;
+
+use csp_core::{Atom, Builder, Constraint, Domains, IntVar, ModelError, Relaxation};
+
+use crate::{Compare, Linear, Vars, implies, require};
+
+/// A Boolean for the order of each two tasks is what learning does best with, up to this many tasks.
+const MOST_ORDERED_TASKS: usize = 150;
+
+#[derive(Clone, Copy, Debug)]
+struct Task {
+    start: IntVar,
+    duration: IntVar,
+    demand: IntVar,
+}
+
+impl Task {
+    fn ends_before(self, other: Self) -> Linear {
+        (self.start + self.duration).no_more_than(other.start)
+    }
+}
+
+fn tasks(starts: &[IntVar], durations: &[IntVar], demands: impl IntoIterator<Item = IntVar>) -> Vec<Task> {
+    starts
+        .iter()
+        .zip(durations)
+        .zip(demands)
+        .map(|((&start, &duration), demand)| Task { start, duration, demand })
+        .collect()
+}
+
+fn pairs<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, T)> + '_ {
+    items.iter().enumerate().flat_map(|(at, &second)| items[..at].iter().map(move |&first| (first, second)))
+}
+
+/// Of two tasks that exclude each other, one ends before the other starts.
+fn relax_exclusive_pairs(
+    tasks: &[Task],
+    to: &mut Relaxation,
+    excludes: impl Fn(&Domains, Task, Task) -> bool,
+) {
+    for (a, b) in pairs(&tasks[..tasks.len().min(MOST_ORDERED_TASKS)]) {
+        if excludes(to, a, b) && to.min(a.duration) > 0 && to.min(b.duration) > 0 {
+            to.one_of([(a, b), (b, a)].map(|(a, b)| ([(1, a.start), (1, a.duration), (-1, b.start)], 0)));
+        }
+    }
+}
+
+/// At least one of `cases`, or of `excuses`, holds.
+fn post_one_of<const N: usize>(
+    cases: [Linear; N],
+    excuses: &[Atom],
+    to: &mut Builder,
+) -> Result<(), ModelError> {
+    if excuses.iter().any(|&excuse| to.holds(excuse)) {
+        return Ok(());
+    }
+    let mut conditions = [(); N].map(|()| Atom::FALSE);
+    if N == 2 && excuses.iter().all(|&excuse| to.holds(!excuse)) {
+        conditions[0] = to.bool_var().is_true();
+        conditions[1] = !conditions[0];
+    } else {
+        conditions.fill_with(|| to.bool_var().is_true());
+        to.clause(conditions.iter().chain(excuses).copied());
+    }
+    conditions.into_iter().zip(cases).try_for_each(|(condition, case)| to.post(implies(condition, case)))
+}
+
+/// At any time, the demands of the tasks that are running add up to at most `capacity`. A task runs from its start,
+/// for its duration; durations, demands and the capacity are at least 0.
+pub fn cumulative<S: Vars, D: Vars, R: Vars, C: Into<IntVar>>(
+    starts: S,
+    durations: D,
+    demands: R,
+    capacity: C,
+) -> impl Constraint + use<S, D, R, C> {
+    Cumulative {
+        lists: [starts.into_vars(), durations.into_vars(), demands.into_vars()],
+        capacity: capacity.into(),
+    }
+}
+
+struct Cumulative {
+    lists: [Vec<IntVar>; 3],
+    capacity: IntVar,
+}
+
+impl Constraint for Cumulative {
+    fn scope(&self) -> Vec<IntVar> {
+        self.lists.iter().flatten().copied().chain([self.capacity]).collect()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let count = self.lists[0].len();
+        let (starts, durations, demands) = (&values[..count], &values[count..], &values[2 * count..]);
+        let load = |time: i64| {
+            (0..count)
+                .filter(|&at| (starts[at]..starts[at] + durations[at]).contains(&time))
+                .map(|at| i128::from(demands[at]))
+                .sum::<i128>()
+        };
+        durations.iter().all(|&value| value >= 0)
+            && starts.iter().all(|&time| load(time) <= values[3 * count].into())
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        require(
+            self.lists.iter().all(|list| list.len() == self.lists[0].len()),
+            "cumulative needs a duration and a demand for each start",
+        )
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        let [starts, durations, demands] = &self.lists;
+        durations.iter().chain(demands).chain([&self.capacity]).for_each(|x| to.clause([x.at_least(0)]));
+        let mut tasks = tasks(starts, durations, demands.iter().copied());
+        tasks.retain(|task| to.max(task.duration) > 0 && to.max(task.demand) > 0);
+        for task in &tasks {
+            to.post(implies(task.duration.at_least(1), task.demand.no_more_than(self.capacity)))?;
+        }
+        // Tasks that each need more than half can't overlap, which is worth knowing before they have compulsory parts.
+        let heavy: Vec<Task> =
+            tasks.iter().copied().filter(|task| 2 * to.min(task.demand) > to.max(self.capacity)).collect();
+        edge_finding::post(&heavy, to);
+        timetable::post(tasks, self.capacity, to);
+        Ok(())
+    }
+}
+
+/// No two tasks overlap. Durations are at least 0, and a task of duration 0 may be anywhere.
+pub fn disjunctive<S: Vars, D: Vars>(starts: S, durations: D) -> impl Constraint + use<S, D> {
+    Disjunctive { starts: starts.into_vars(), durations: durations.into_vars(), is_strict: false }
+}
+
+/// Like [`disjunctive`], but a task of duration 0 may not lie strictly inside another.
+pub fn disjunctive_strict<S: Vars, D: Vars>(starts: S, durations: D) -> impl Constraint + use<S, D> {
+    Disjunctive { starts: starts.into_vars(), durations: durations.into_vars(), is_strict: true }
+}
+
+struct Disjunctive {
+    starts: Vec<IntVar>,
+    durations: Vec<IntVar>,
+    is_strict: bool,
+}
+
+impl Constraint for Disjunctive {
+    fn scope(&self) -> Vec<IntVar> {
+        [&self.starts[..], &self.durations].concat()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let (starts, durations) = values.split_at(self.starts.len());
+        let spans: Vec<(i64, i64)> = starts
+            .iter()
+            .zip(durations)
+            .filter(|task| self.is_strict || *task.1 != 0)
+            .map(|(start, duration)| (*start, start + duration))
+            .collect();
+        durations.iter().all(|&duration| duration >= 0)
+            && pairs(&spans).all(|(a, b)| a.1 <= b.0 || b.1 <= a.0)
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        require(self.starts.len() == self.durations.len(), "disjunctive needs a duration for each start")
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        self.durations.iter().for_each(|duration| to.clause([duration.at_least(0)]));
+        let tasks = tasks(&self.starts, &self.durations, std::iter::repeat(IntVar::constant(1)));
+        edge_finding::post(&tasks, to);
+        let orders_all = to.is_learning() && tasks.len() <= MOST_ORDERED_TASKS || tasks.len() < 3;
+        for (a, b) in pairs(&tasks) {
+            // Edge finding enforces a pair whose durations are known and not 0.
+            if orders_all
+                || [a, b].iter().any(|task| to.value(task.duration).is_none_or(|duration| duration == 0))
+            {
+                let excuses =
+                    [a, b].map(|task| if self.is_strict { Atom::FALSE } else { task.duration.at_most(0) });
+                post_one_of([a.ends_before(b), b.ends_before(a)], &excuses, to)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// No two rectangles overlap: of each two, one lies wholly left of, right of, below or above the other.
+pub fn diffn<X: Vars, Y: Vars, W: Vars, H: Vars>(
+    xs: X,
+    ys: Y,
+    widths: W,
+    heights: H,
+) -> impl Constraint + use<X, Y, W, H> {
+    Diffn([xs.into_vars(), ys.into_vars(), widths.into_vars(), heights.into_vars()])
+}
+
+struct Diffn([Vec<IntVar>; 4]);
+
+impl Constraint for Diffn {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.concat()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        let count = self.0[0].len();
+        let precedes = |a: usize, b: usize| {
+            [0, count].iter().any(|axis| values[axis + a] + values[axis + 2 * count + a] <= values[axis + b])
+        };
+        (0..count).all(|a| (0..a).all(|b| precedes(a, b) || precedes(b, a)))
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        require(
+            self.0.iter().all(|list| list.len() == self.0[0].len()),
+            "diffn needs four lists of one length",
+        )
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        let [xs, ys, widths, heights] = &self.0;
+        let (across, up) =
+            (tasks(xs, widths, heights.iter().copied()), tasks(ys, heights, widths.iter().copied()));
+        for ((a, b), (c, d)) in pairs(&across).zip(pairs(&up)) {
+            post_one_of([a.ends_before(b), b.ends_before(a), c.ends_before(d), d.ends_before(c)], &[], to)?;
+        }
+        // Seen along one axis, the rectangles are tasks that share the extent of the other.
+        if widths.iter().chain(heights).all(|&size| to.min(size) >= 0) && xs.len() > 2 {
+            for (tasks, other) in [(&across, &up), (&up, &across)] {
+                let low = other.iter().map(|task| to.min(task.start)).min().unwrap_or(0);
+                let high =
+                    other.iter().map(|task| to.max(task.start) + to.max(task.duration)).max().unwrap_or(0);
+                if high - low <= csp_core::MAX_VALUE {
+                    timetable::post(tasks.clone(), IntVar::constant(high - low), to);
+                }
+            }
+        }
+        Ok(())
+    }
+}
