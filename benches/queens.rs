@@ -1,0 +1,190 @@
+//! N-Queens beside its peers, through the `csp` binary, as ratios of CPU time.
+//!
+//! `cargo bench --bench queens [-- SECTION...]`; the sections are `count`, `threads`, `generic`, `list`, `huge`
+//! and `instances`. It needs `cc`; a section whose peer is missing says so and is skipped.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use nqueens::Simd;
+use wait4::Wait4;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+struct Run {
+    cpu: f64,
+    wall: f64,
+    megabytes: f64,
+    output: String,
+}
+
+/// `None` if the program is missing or fails.
+fn try_run(command: &mut Command, output: Stdio) -> Option<Run> {
+    let start = Instant::now();
+    let mut child = command.stdin(Stdio::null()).stdout(output).spawn().ok()?;
+    let mut output = String::new();
+    if let Some(mut pipe) = child.stdout.take() {
+        pipe.read_to_string(&mut output).ok()?;
+    }
+    let used = child.wait4().ok().filter(|used| used.status.success())?.rusage;
+    let (cpu, wall) = ((used.utime + used.stime).as_secs_f64(), start.elapsed().as_secs_f64());
+    Some(Run { cpu, wall, megabytes: used.maxrss as f64 / 1e6, output })
+}
+
+/// The fastest of up to five runs, as many as start within six seconds.
+fn fastest(command: &mut Command, output: fn() -> Stdio) -> Run {
+    let start = Instant::now();
+    let runs = (0..5).take_while(|&run| run == 0 || start.elapsed().as_secs() < 6);
+    let runs = runs.map(|_| try_run(command, output()).unwrap_or_else(|| panic!("{command:?} failed")));
+    runs.min_by(|a, b| a.cpu.total_cmp(&b.cpu)).expect("one run")
+}
+
+fn csp(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_csp"));
+    command.args(arguments.split(' '));
+    command
+}
+
+fn peer(file: &str) -> PathBuf {
+    Path::new(ROOT).join("benches/peers").join(file)
+}
+
+fn report(work: &str, ours: f64, theirs: f64, target: &str, megabytes: f64) {
+    println!("| {work} | {ours:.3} | {theirs:.3} | {:.2}x | {target} | {megabytes:.0} |", theirs / ours);
+}
+
+/// Counts with three bitmasks, in C.
+fn baseline(n: usize) -> Run {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("queens-baseline");
+    let mut compile = Command::new("cc");
+    compile.args(["-O3", "-march=native", "-o"]).arg(&program).arg(peer("baseline.c"));
+    try_run(&mut compile, Stdio::inherit()).expect("cc compiles baseline.c");
+    fastest(Command::new(program).arg(n.to_string()), Stdio::piped)
+}
+
+fn count() {
+    for (n, [scalar, avx2, avx512]) in [(16, ["12x", "35x", "50x"]), (17, ["25x", "65x", "100x"])] {
+        let theirs = baseline(n);
+        for simd in Simd::available() {
+            let arguments =
+                format!("queens {n} --count --threads 1 --format leetcode --set search.simd={simd}");
+            let ours = fastest(&mut csp(&arguments), Stdio::piped);
+            assert_eq!(ours.output.trim(), theirs.output.trim());
+            let target = match simd {
+                Simd::Scalar => scalar,
+                Simd::Avx2 => avx2,
+                _ => avx512,
+            };
+            report(&format!("Count {n}, {simd}; baseline.c"), ours.cpu, theirs.cpu, target, ours.megabytes);
+        }
+    }
+}
+
+fn threads() {
+    for simd in Simd::available() {
+        let arguments = format!("queens 19 --count --format leetcode --set search.simd={simd} --threads");
+        let [one, two] =
+            [1, 2].map(|threads| fastest(&mut csp(&format!("{arguments} {threads}")), Stdio::piped));
+        assert_eq!(one.output, two.output);
+        let work = format!("Count 19, {simd}, two threads; one thread (wall time)");
+        report(&work, two.wall, one.wall, "1.8x, 256 MB", two.megabytes);
+    }
+}
+
+fn generic() {
+    let mut gecode = Command::new("fzn-gecode");
+    if try_run(gecode.arg("-a").arg(peer("gecode-13.fzn")), Stdio::null()).is_none() {
+        return eprintln!("skipped the generic engine: needs fzn-gecode (Debian's flatzinc)");
+    }
+    let search = ["variable_order=dom", "value_order=min", "branching=binary", "propagation=value"];
+    let mut command = csp("queens 13 --all --threads 1 --format jsonl");
+    command.args(search.iter().flat_map(|key| ["--set".to_string(), format!("search.{key}")]));
+    let (ours, theirs) = (fastest(&mut command, Stdio::piped), fastest(&mut gecode, Stdio::piped));
+    assert_eq!(ours.output.lines().count(), theirs.output.matches("----------").count());
+    report("Generic engine, all of 13; Gecode", ours.cpu, theirs.cpu, "6x", ours.megabytes);
+}
+
+fn list() {
+    let theirs = baseline(15);
+    for simd in Simd::available() {
+        let arguments = format!("queens 15 --all --threads 1 --format leetcode --set search.simd={simd}");
+        let ours = fastest(&mut csp(&arguments), Stdio::null);
+        let work = format!("List 15 as leetcode, {simd}; baseline.c counting 15");
+        report(&work, ours.cpu, theirs.cpu, "1x, 64 MB", ours.megabytes);
+    }
+}
+
+fn huge() {
+    let [million, ten, hundred] = [1, 10, 100].map(|millions| {
+        fastest(&mut csp(&format!("queens {millions}000000 --threads 1 --format jsonl")), Stdio::null)
+    });
+    report(
+        "One board of 10 million; baseline.c counting 16",
+        ten.cpu,
+        baseline(16).cpu,
+        "3x, 160 MB",
+        ten.megabytes,
+    );
+    report("One board of 1 million; of 10 million", million.cpu, ten.cpu, "about 10x", million.megabytes);
+    report(
+        "One board of 100 million; ten of 10 million",
+        hundred.cpu,
+        10.0 * ten.cpu,
+        "about 1x",
+        hundred.megabytes,
+    );
+}
+
+/// CSPLib's blocked boards and excluded diagonals. CP-SAT takes about five minutes.
+fn instances() {
+    let folder = Path::new(ROOT).join("../shared/queens");
+    let Ok(answers) = std::fs::read_to_string(folder.join("answers.tsv")) else {
+        return eprintln!("skipped the instances: needs ../shared/queens");
+    };
+    let rows = answers.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+    let (files, statuses): (Vec<_>, Vec<_>) = rows.map(|row| (folder.join(row[0]), row[1])).unzip();
+    let Some(cpsat) =
+        try_run(Command::new("python3").arg(peer("queens_cpsat.py")).args(&files), Stdio::piped())
+    else {
+        return eprintln!("skipped the instances: needs python3 with ortools");
+    };
+    assert_eq!(cpsat.output.lines().count(), files.len());
+    let (mut ours, mut theirs, mut slowest, mut megabytes) = (0.0, 0.0, 0.0f64, 0.0f64);
+    for ((file, status), line) in files.iter().zip(statuses).zip(cpsat.output.lines()) {
+        let run =
+            try_run(csp("solve --threads 1 --format json").arg(file), Stdio::piped()).expect("csp solves it");
+        let [_, their_status, seconds] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        assert!(
+            run.output.contains(&format!("\"{status}\"")) && their_status == status,
+            "{}",
+            file.display()
+        );
+        (ours, theirs) = (ours + run.cpu, theirs + seconds.parse::<f64>().expect("seconds"));
+        (slowest, megabytes) = (slowest.max(run.cpu), megabytes.max(run.megabytes));
+    }
+    let work = format!("{} hard instances, the slowest {slowest:.2} s; CP-SAT", files.len());
+    report(&work, ours, theirs, "10x, each 10 s", megabytes);
+}
+
+fn main() {
+    let sections: [(&str, fn()); 6] = [
+        ("count", count),
+        ("threads", threads),
+        ("list", list),
+        ("huge", huge),
+        ("instances", instances),
+        // Last, because a child's peak memory is at least ours, and this one holds its output.
+        ("generic", generic),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let names = sections.map(|(name, _)| name);
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
+    println!("| Work; peer | csp, s | Peer, s | Ratio | Target | csp, MB |\n|---|--:|--:|--:|---|--:|");
+    for (name, section) in sections {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            section();
+        }
+    }
+}
