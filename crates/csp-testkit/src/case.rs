@@ -19,19 +19,31 @@ pub(crate) struct Case {
 
 impl Case {
     pub(crate) fn draw(ranges: &[RangeInclusive<i64>], tries_extremes: bool, random: &mut impl Rng) -> Self {
-        let (has_extremes, has_repeats, has_views) = (tries_extremes && random.random_bool(0.2), random.random_bool(0.25), random.random_bool(0.5));
-        let mut domains: Vec<Vec<i64>> = ranges.iter().map(|range| draw_values(range, has_extremes, random)).collect();
-        while domains.iter().fold(1, |product, values| values.len().saturating_mul(product)) > MOST_ASSIGNMENTS {
+        let (has_extremes, has_repeats, has_views) =
+            (tries_extremes && random.random_bool(0.2), random.random_bool(0.25), random.random_bool(0.5));
+        let mut domains: Vec<Vec<i64>> =
+            ranges.iter().map(|range| draw_values(range, has_extremes, random)).collect();
+        while domains.iter().fold(1, |product, values| values.len().saturating_mul(product))
+            > MOST_ASSIGNMENTS
+        {
             let values = &mut domains[random.random_range(0..ranges.len())];
             if values.len() > 1 {
-                values.remove([0, values.len() - 1, random.random_range(0..values.len())][random.random_range(0..3)]);
+                values.remove(
+                    [0, values.len() - 1, random.random_range(0..values.len())][random.random_range(0..3)],
+                );
             }
         }
         let (mut model, mut arguments) = (Model::new(), Vec::<IntVar>::new());
         for values in domains {
-            let (negates, offset) = if has_views { (random.random_bool(0.4), random.random_range(-2..=2)) } else { (false, 0) };
-            let earlier = arguments.choose(random).map(|x| x.parts().1).filter(|_| has_repeats && random.random_bool(0.4));
-            let plain = ValueSet::from(&values[..]).transformed(1, -offset).transformed(if negates { -1 } else { 1 }, 0);
+            let (negates, offset) =
+                if has_views { (random.random_bool(0.4), random.random_range(-2..=2)) } else { (false, 0) };
+            let earlier = arguments
+                .choose(random)
+                .map(|x| x.parts().1)
+                .filter(|_| has_repeats && random.random_bool(0.4));
+            let plain = ValueSet::from(&values[..])
+                .transformed(1, -offset)
+                .transformed(if negates { -1 } else { 1 }, 0);
             let x = earlier.unwrap_or_else(|| match plain.bounds() {
                 Some((min, max)) if min == max && random.random() => IntVar::constant(min),
                 _ => model.int_var(plain),
@@ -67,5 +79,7 @@ fn draw_values(range: &RangeInclusive<i64>, has_extremes: bool, random: &mut imp
 
 /// Every way of taking one value from each list.
 pub(crate) fn assignments(lists: impl IntoIterator<Item = Vec<i64>>) -> Vec<Vec<i64>> {
-    lists.into_iter().fold(vec![Vec::new()], |heads, list| heads.iter().flat_map(|head| list.iter().map(move |&value| [&head[..], &[value]].concat())).collect())
+    lists.into_iter().fold(vec![Vec::new()], |heads, list| {
+        heads.iter().flat_map(|head| list.iter().map(move |&value| [&head[..], &[value]].concat())).collect()
+    })
 }

@@ -19,9 +19,22 @@ pub(crate) fn unsupported(model: &Model, domains: &Domains, strength: Strength) 
         return None;
     }
     let by_bounds = strength == Strength::Bounds;
-    let usable = |x: IntVar| if by_bounds { (domains.min(x)..=domains.max(x)).collect() } else { domains.values(x).collect() };
-    let satisfies = |candidate: &Solution| model.constraints().all(|id| model.constraint(id).is_satisfied(&candidate.values(model.scope(id))));
-    let supports: Vec<Solution> = assignments(model.vars().map(usable)).into_iter().map(Solution::from_iter).filter(satisfies).collect();
-    let claimed = |x: IntVar| domains.values(x).filter(move |&value| !by_bounds || value == domains.min(x) || value == domains.max(x)).map(move |value| x.equals(value));
+    let usable = |x: IntVar| {
+        if by_bounds { (domains.min(x)..=domains.max(x)).collect() } else { domains.values(x).collect() }
+    };
+    let satisfies = |candidate: &Solution| {
+        model.constraints().all(|id| model.constraint(id).is_satisfied(&candidate.values(model.scope(id))))
+    };
+    let supports: Vec<Solution> = assignments(model.vars().map(usable))
+        .into_iter()
+        .map(Solution::from_iter)
+        .filter(satisfies)
+        .collect();
+    let claimed = |x: IntVar| {
+        domains
+            .values(x)
+            .filter(move |&value| !by_bounds || value == domains.min(x) || value == domains.max(x))
+            .map(move |value| x.equals(value))
+    };
     model.vars().flat_map(claimed).find(|&atom| !supports.iter().any(|support| support.holds(atom)))
 }

@@ -109,9 +109,11 @@ impl Check {
         for round in 0..self.rounds {
             let mut case = Case::draw(&self.ranges, self.tries_extremes, &mut random);
             case.model.post(make(&case.arguments));
-            let any = [None, Some(Strength::Value), Some(Strength::Bounds), Some(Strength::Domain)][round / 2 % 4];
+            let any =
+                [None, Some(Strength::Value), Some(Strength::Bounds), Some(Strength::Domain)][round / 2 % 4];
             let claim = self.claim.filter(|_| round % 2 == 0);
-            Trial::new(&case, claim.or(any), claim.filter(|_| !case.repeats_a_variable()))?.run(&mut random)?;
+            Trial::new(&case, claim.or(any), claim.filter(|_| !case.repeats_a_variable()))?
+                .run(&mut random)?;
         }
         Ok(())
     }

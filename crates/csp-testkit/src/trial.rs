@@ -20,14 +20,26 @@ pub(crate) struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub(crate) fn new(case: &'a Case, strength: Option<Strength>, claim: Option<Strength>) -> Result<Self, Fault> {
+    pub(crate) fn new(
+        case: &'a Case,
+        strength: Option<Strength>,
+        claim: Option<Strength>,
+    ) -> Result<Self, Fault> {
         let model = &case.model;
         let mut trial = Self { case, strength, claim, solutions: BTreeSet::new(), decisions: Vec::new() };
         if let Err(error) = model.check() {
-            return if trial.is_excused(&error) { Ok(trial) } else { Err(trial.fault(FaultKind::Refused, error.to_string())) };
+            return if trial.is_excused(&error) {
+                Ok(trial)
+            } else {
+                Err(trial.fault(FaultKind::Refused, error.to_string()))
+            };
         }
         let candidates = assignments(model.vars().map(|x| model.domain(x).values().collect()));
-        trial.solutions = candidates.into_iter().map(Solution::from_iter).filter(|candidate| model.accepts(candidate)).collect();
+        trial.solutions = candidates
+            .into_iter()
+            .map(Solution::from_iter)
+            .filter(|candidate| model.accepts(candidate))
+            .collect();
         Ok(trial)
     }
 
@@ -38,9 +50,15 @@ impl<'a> Trial<'a> {
 
     fn fault(&self, kind: FaultKind, what: String) -> Fault {
         let Case { model, arguments, .. } = self.case;
-        let domains: Vec<_> = model.vars().map(|x| (x, model.domain(x).values().collect::<Vec<_>>())).collect();
+        let domains: Vec<_> =
+            model.vars().map(|x| (x, model.domain(x).values().collect::<Vec<_>>())).collect();
         let Self { strength, decisions, .. } = self;
-        Fault { kind, details: format!("{what}\n  arguments: {arguments:?}\n  domains: {domains:?}\n  strength: {strength:?}\n  decisions: {decisions:?}") }
+        Fault {
+            kind,
+            details: format!(
+                "{what}\n  arguments: {arguments:?}\n  domains: {domains:?}\n  strength: {strength:?}\n  decisions: {decisions:?}"
+            ),
+        }
     }
 
     pub(crate) fn run(mut self, random: &mut impl Rng) -> Result<(), Fault> {
@@ -52,9 +70,15 @@ impl<'a> Trial<'a> {
             };
             let mut leaves = Vec::new();
             collect_leaves(&mut probe, &mut leaves);
-            let found: BTreeSet<Solution> = leaves.iter().map(|leaf| leaf.values(self.case.model.vars()).into_iter().collect()).collect();
-            for (kind, mut missing) in [(FaultKind::LostSolution, self.solutions.difference(&found)), (FaultKind::InventedSolution, found.difference(&self.solutions))] {
-                missing.next().map_or(Ok(()), |solution| Err(self.fault(kind, format!("{:?}", solution.values(&self.case.arguments)))))?;
+            let found: BTreeSet<Solution> =
+                leaves.iter().map(|leaf| leaf.values(self.case.model.vars()).into_iter().collect()).collect();
+            for (kind, mut missing) in [
+                (FaultKind::LostSolution, self.solutions.difference(&found)),
+                (FaultKind::InventedSolution, found.difference(&self.solutions)),
+            ] {
+                missing.next().map_or(Ok(()), |solution| {
+                    Err(self.fault(kind, format!("{:?}", solution.values(&self.case.arguments))))
+                })?;
             }
             self.walk(&mut probe, &leaves, random)?;
         }
@@ -63,10 +87,19 @@ impl<'a> Trial<'a> {
 
     fn check_partial_assignments(&self, random: &mut impl Rng) -> Result<(), Fault> {
         let model = &self.case.model;
-        for (solution, id) in self.solutions.iter().flat_map(|solution| model.constraints().map(move |id| (solution, id))) {
-            let partial: Vec<_> = solution.values(model.scope(id)).into_iter().map(|value| random.random_bool(0.7).then_some(value)).collect();
+        for (solution, id) in
+            self.solutions.iter().flat_map(|solution| model.constraints().map(move |id| (solution, id)))
+        {
+            let partial: Vec<_> = solution
+                .values(model.scope(id))
+                .into_iter()
+                .map(|value| random.random_bool(0.7).then_some(value))
+                .collect();
             if model.constraint(id).is_broken(&partial) {
-                return Err(self.fault(FaultKind::LostSolution, format!("is_broken rejects {partial:?}, which has a completion")));
+                return Err(self.fault(
+                    FaultKind::LostSolution,
+                    format!("is_broken rejects {partial:?}, which has a completion"),
+                ));
             }
         }
         Ok(())
@@ -83,7 +116,9 @@ impl<'a> Trial<'a> {
             }
             let x = open[random.random_range(0..open.len())];
             let value = probe.nth_value(x, random.random_range(0..probe.size(x))).unwrap_or_default();
-            let atom = [x.equals(value), x.differs(value), x.differs(value), x.at_most(value), x.at_least(value)][random.random_range(0..5)];
+            let atom =
+                [x.equals(value), x.differs(value), x.differs(value), x.at_most(value), x.at_least(value)]
+                    [random.random_range(0..5)];
             self.decisions.push(atom);
             _ = probe.decide(atom);
         }
@@ -96,19 +131,31 @@ impl<'a> Trial<'a> {
     }
 
     fn check_node(&self, probe: &mut Probe, leaves: &[Solution]) -> Result<(), Fault> {
-        let satisfying = |atoms: &[Atom]| leaves.iter().find(|leaf| atoms.iter().all(|&atom| leaf.holds(atom)));
+        let satisfying =
+            |atoms: &[Atom]| leaves.iter().find(|leaf| atoms.iter().all(|&atom| leaf.holds(atom)));
         let status = probe.status();
-        let is_lost = |leaf: &&Solution| status.is_err() || probe.vars().any(|x| !probe.contains(x, leaf.value(x)));
-        if let Some(lost) = leaves.iter().filter(|leaf| self.decisions.iter().all(|&atom| leaf.holds(atom))).find(is_lost) {
-            return Err(self.fault(FaultKind::LostSolution, format!("{:?}", lost.values(&self.case.arguments))));
+        let is_lost =
+            |leaf: &&Solution| status.is_err() || probe.vars().any(|x| !probe.contains(x, leaf.value(x)));
+        if let Some(lost) =
+            leaves.iter().filter(|leaf| self.decisions.iter().all(|&atom| leaf.holds(atom))).find(is_lost)
+        {
+            return Err(
+                self.fault(FaultKind::LostSolution, format!("{:?}", lost.values(&self.case.arguments)))
+            );
         }
         for inference in probe.inferences() {
-            if !inference.reason_held || satisfying(&[&inference.reason[..], &[!inference.atom]].concat()).is_some() {
+            if !inference.reason_held
+                || satisfying(&[&inference.reason[..], &[!inference.atom]].concat()).is_some()
+            {
                 return Err(self.fault(FaultKind::FalseReason, format!("{inference:?}")));
             }
         }
         match status {
-            Err(failure) if probe.is_recording() && (satisfying(&failure.reason).is_some() || !failure.reason.iter().all(|&atom| probe.holds(atom))) => {
+            Err(failure)
+                if probe.is_recording()
+                    && (satisfying(&failure.reason).is_some()
+                        || !failure.reason.iter().all(|&atom| probe.holds(atom))) =>
+            {
                 Err(self.fault(FaultKind::FalseReason, format!("{failure:?}")))
             }
             Err(_) => Ok(()),

@@ -2,6 +2,7 @@
 //!
 //! This is the definition of every question. The dedicated methods are tested against it.
 
+use csp_constraints::all_different;
 use csp_core::{
     Builder, Conflict, Constraint, Context, Event, IntVar, Model, ModelError, NotEqual, Propagator, Solution,
     Status, Strength, Subscriptions, Unexplained, ValueSet,
@@ -188,24 +189,4 @@ impl Propagator for LeastOfClass {
         }
         Ok(Status::Fixpoint)
     }
-}
-
-fn all_different(vars: &[IntVar]) -> impl Constraint {
-    struct AllDifferent(Vec<IntVar>);
-    impl Constraint for AllDifferent {
-        fn scope(&self) -> Vec<IntVar> {
-            self.0.clone()
-        }
-        fn is_satisfied(&self, values: &[i64]) -> bool {
-            !self.is_broken(&values.iter().copied().map(Some).collect::<Vec<_>>())
-        }
-        fn is_broken(&self, values: &[Option<i64>]) -> bool {
-            (0..values.len()).any(|i| values[i].is_some() && values[..i].contains(&values[i]))
-        }
-        fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-            (0..self.0.len()).for_each(|i| self.0[..i].iter().for_each(|&x| to.not_equal(x, self.0[i])));
-            Ok(())
-        }
-    }
-    AllDifferent(vars.to_vec())
 }
