@@ -52,9 +52,10 @@ pub use domain::Domains;
 pub use engine::{Cancel, CheapestFirst, Failure, Fifo, Inference, Probe, QueueOrder, Stop, Ticket};
 pub use error::ModelError;
 pub use heuristic::{
-    Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, Luby, MaxValue, MiddleValue,
-    MinValue, NoRestarts, Node, Observer, Propagation, PropagationPolicy, QualityDriven, RandomOrder,
-    RandomValue, Ranking, RestartPolicy, SearchEvent, Setback, SmallestDomain, Split, Step, ValueOrder,
+    Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,
+    LargestValue, Luby, MaxRegret, MaxValue, MedianValue, MiddleValue, MinValue, MostConstrained, NoRestarts,
+    Node, Observer, Propagation, PropagationPolicy, QualityDriven, RandomOrder, RandomValue, Ranking,
+    RestartPolicy, SearchEvent, Setback, SmallestDomain, SmallestValue, Split, Step, ValueOrder,
     VariableOrder,
 };
 pub use model::{MAX_VARIABLES, Model, NotEqual, Objective, Predicate, Solution};

@@ -10,6 +10,8 @@ use crate::consistency::unsupported;
 use crate::{Fault, FaultKind};
 
 const STEPS_OF_A_WALK: usize = 30;
+/// A constraint's own variables may be free to take billions of values, as under a condition that is off.
+const MOST_COMPLETIONS: usize = 16;
 
 pub(crate) struct Trial<'a> {
     case: &'a Case,
@@ -69,7 +71,7 @@ impl<'a> Trial<'a> {
                 other => other.map_err(|error| self.fault(FaultKind::Refused, error.to_string()))?,
             };
             let mut leaves = Vec::new();
-            collect_leaves(&mut probe, &mut leaves);
+            collect_leaves(&mut probe, self.case.model.vars().len(), usize::MAX, &mut leaves);
             let found: BTreeSet<Solution> =
                 leaves.iter().map(|leaf| leaf.values(self.case.model.vars()).into_iter().collect()).collect();
             for (kind, mut missing) in [
@@ -167,17 +169,21 @@ impl<'a> Trial<'a> {
     }
 }
 
-fn collect_leaves(probe: &mut Probe, leaves: &mut Vec<Solution>) {
-    if probe.status().is_err() {
+/// The solutions below the probe's node. Once the first `own` variables are fixed, it stops at `most` leaves.
+fn collect_leaves(probe: &mut Probe, own: usize, mut most: usize, leaves: &mut Vec<Solution>) {
+    if probe.status().is_err() || leaves.len() >= most {
         return;
     }
-    let Some(x) = probe.vars().find(|&x| !probe.is_fixed(x)) else {
+    let Some((position, x)) = probe.vars().enumerate().find(|&(_, x)| !probe.is_fixed(x)) else {
         return leaves.push(probe.vars().map(|x| probe.min(x)).collect());
     };
+    if position >= own {
+        most = most.min(leaves.len() + MOST_COMPLETIONS);
+    }
     let half = x.at_most((probe.min(x) + probe.max(x)).div_euclid(2));
     for branch in [half, !half] {
         _ = probe.decide(branch);
-        collect_leaves(probe, leaves);
+        collect_leaves(probe, own, most, leaves);
         probe.undo();
     }
 }

@@ -53,7 +53,7 @@ fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
 impl Matching {
     #[inline]
     fn value(&self, bit: usize) -> i64 {
-        self.listed.get(bit).copied().unwrap_or(self.base + bit as i64)
+        self.listed.get(bit).copied().unwrap_or_else(|| self.base + bit as i64)
     }
 
     fn bit(&self, value: i64) -> Option<usize> {

@@ -162,7 +162,7 @@ impl Holes {
 
     /// The first hole after `value` and before `end`, neither of which is one.
     pub(super) fn next_hole(&self, var: usize, value: i64, end: i64) -> Option<i64> {
-        if let Place::Sparse = self.places[var] {
+        if let Place::Sparse | Place::Unused = self.places[var] {
             return self.sparse.range((var, value)..(var, end)).next().map(|(key, _)| key.1);
         }
         let (from, window) =

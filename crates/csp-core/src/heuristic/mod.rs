@@ -3,6 +3,7 @@
 //! A heuristic must be `Clone`: each thread works with its own copy.
 
 mod branching;
+mod classic;
 mod degrees;
 mod node;
 mod policy;
@@ -12,6 +13,9 @@ mod value_order;
 mod variable_order;
 
 pub use branching::{Binary, Branching, DWay, Split};
+pub use classic::{
+    LargestDegree, LargestDomain, LargestValue, MaxRegret, MedianValue, MostConstrained, SmallestValue,
+};
 pub use degrees::Degrees;
 pub(crate) use node::Notes;
 pub use node::{Changes, Node, Observer, SearchEvent};

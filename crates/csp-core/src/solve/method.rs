@@ -131,7 +131,7 @@ impl Job {
             refuse(
                 "learning needs a reason for each inference, which this propagation can't give; use value, bounds or domain",
             )
-        } else if learns && !self.plan.stages.iter().all(|stage| stage.branching.is_two_way()) {
+        } else if learns && named.branching.as_ref().is_some_and(|branching| !branching.is_two_way()) {
             refuse("learning needs two-way branching; use binary or split")
         } else if self.plan.policy.is_textbook() && named.queue.is_some() {
             refuse(
