@@ -39,7 +39,7 @@ mod standard;
 
 mod commands;
 
-pub use commands::main;
+pub use commands::{flatzinc_main, main};
 pub use error::Error;
 pub use input::{Document, Input, Key, Text};
 pub use output::{Format, Report};

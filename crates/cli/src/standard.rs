@@ -29,7 +29,7 @@ impl Registry {
     /// All that comes with csp.
     pub fn standard() -> Self {
         let mut registry = Self::empty();
-        registry.kind(kinds::NQueens);
+        registry.kind(kinds::NQueens).kind(kinds::Flat);
         registry
             .variable_orders
             .add("input", "The first unassigned variable", InputOrder)

@@ -1,12 +1,15 @@
 //! The command line.
 
 mod console;
+mod flatzinc;
+mod minizinc;
 mod solve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use flatzinc::flatzinc_main;
 use solve::{File, Flags, Goals};
 
 use crate::run::Question;
@@ -51,11 +54,18 @@ enum Command {
     },
     /// Lists the problem kinds, constraints and heuristics
     List,
+    /// Connects csp to MiniZinc
+    #[command(subcommand)]
+    Minizinc(minizinc::Command),
 }
 
 /// Runs the `csp` command on the process's arguments, with the kinds, constraints and heuristics of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
-    ExitCode::from(run(Command::parse(), registry).unwrap_or_else(|error| {
+    conclude(run(Command::parse(), registry))
+}
+
+fn conclude(status: Result<u8, Error>) -> ExitCode {
+    ExitCode::from(status.unwrap_or_else(|error| {
         if error.exit_status() != 0 {
             _ = writeln!(io::stderr(), "error: {error}");
         }
@@ -79,6 +89,7 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
             ask(Question::Explain, file.open(registry)?, None, Goals::default(), flags)
         }
         Command::List => list(registry),
+        Command::Minizinc(command) => command.run(),
     }
 }
 

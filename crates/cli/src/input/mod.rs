@@ -92,6 +92,11 @@ pub struct Text<'a> {
 }
 
 impl Text<'_> {
+    /// A data file that no problem file names.
+    pub(crate) fn open(path: &std::path::Path) -> Result<Self, Error> {
+        Ok(Self { source: Source::read(path, LARGEST_DATA_FILE)?, written_at: None })
+    }
+
     /// Bad input that points to some bytes of the text.
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         match &self.written_at {

@@ -1,0 +1,5 @@
+//! The `fzn-csp` command.
+
+fn main() -> std::process::ExitCode {
+    csp_cli::flatzinc_main()
+}

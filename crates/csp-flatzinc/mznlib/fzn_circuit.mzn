@@ -1,0 +1,5 @@
+% A flat array forgets where its indices started, so that is passed along.
+predicate csp_circuit(array [int] of var int: xs, int: first);
+
+predicate fzn_circuit(array [int] of var int: xs) =
+  if length(xs) = 0 then true else csp_circuit(xs, min(index_set(xs))) endif;

@@ -1,0 +1,141 @@
+//! The global constraints that our MiniZinc library leaves whole.
+
+use csp_constraints::{
+    Automaton, all_different, circuit, count, cumulative, diffn, disjunctive, disjunctive_strict,
+    global_cardinality, inverse, lex_less, lex_less_equal, member, regular, table,
+};
+use csp_core::{IntVar, ValueSet};
+
+use super::Lowering;
+use super::arguments::Arguments;
+use crate::Error;
+use crate::syntax::brief;
+
+fn shifted(vars: Vec<IntVar>, first: i64) -> Vec<IntVar> {
+    vars.into_iter().map(|x| x - first).collect()
+}
+
+impl Lowering<'_> {
+    /// Takes `N` arrays of variables, which are the first of `count` arguments.
+    fn lists<const N: usize>(&mut self, a: &Arguments, count: usize) -> Result<[Vec<IntVar>; N], Error> {
+        a.expect(count)?;
+        let mut lists = [const { Vec::new() }; N];
+        for (at, list) in lists.iter_mut().enumerate() {
+            *list = self.vars(a, at)?;
+        }
+        Ok(lists)
+    }
+
+    pub(super) fn global(&mut self, a: &Arguments) -> Result<(), Error> {
+        // Our own library's forms say where indices start; the standard ones start at 1.
+        let is_own = a.name.starts_with("csp_");
+        let first_index = |at: usize| if is_own { a.int(at) } else { Ok(1) };
+        match a.name.strip_prefix("fzn_").or(a.name.strip_prefix("csp_")).unwrap_or(a.name) {
+            "all_different_int" => self.lists(a, 1).and_then(|[vars]| self.state(a, all_different(vars))),
+            "table_int" | "table_bool" => self.table(a),
+            "regular" => self.regular(a),
+            "circuit" => {
+                let [successors] = self.lists(a, 1 + usize::from(is_own))?;
+                self.state(a, circuit(shifted(successors, first_index(1)?)))
+            }
+            "inverse" => {
+                let [forward, backward] = self.lists(a, if is_own { 4 } else { 2 })?;
+                self.state(a, inverse(shifted(forward, first_index(3)?), shifted(backward, first_index(2)?)))
+            }
+            "cumulative" => {
+                let ([starts, durations, demands], capacity) = (self.lists(a, 4)?, self.var(a, 3)?);
+                self.state(a, cumulative(starts, durations, demands, capacity))
+            }
+            "disjunctive" => {
+                self.lists(a, 2).and_then(|[starts, durations]| self.state(a, disjunctive(starts, durations)))
+            }
+            "disjunctive_strict" => self
+                .lists(a, 2)
+                .and_then(|[starts, durations]| self.state(a, disjunctive_strict(starts, durations))),
+            "diffn" => self
+                .lists(a, 4)
+                .and_then(|[xs, ys, widths, heights]| self.state(a, diffn(xs, ys, widths, heights))),
+            "lex_less_int" | "lex_less_bool" => {
+                self.lists(a, 2).and_then(|[first, second]| self.state(a, lex_less(first, second)))
+            }
+            "lex_lesseq_int" | "lex_lesseq_bool" => {
+                self.lists(a, 2).and_then(|[first, second]| self.state(a, lex_less_equal(first, second)))
+            }
+            "count_eq" => {
+                let ([vars], value, total) = (self.lists(a, 3)?, self.var(a, 1)?, self.var(a, 2)?);
+                self.state(a, count(vars, value, total))
+            }
+            "global_cardinality"
+            | "global_cardinality_closed"
+            | "global_cardinality_low_up"
+            | "global_cardinality_low_up_closed"
+                if a.condition.is_none() =>
+            {
+                self.cardinality(a)
+            }
+            name if name.contains("float") => Err(a.error(format!(
+                "{} needs floats; csp solves models over integers and Booleans",
+                brief(name)
+            ))),
+            _ => Err(a.error(format!(
+                "unknown predicate {}; flatten the model with `minizinc --solver csp`",
+                brief(a.name)
+            ))),
+        }
+    }
+
+    fn table(&mut self, a: &Arguments) -> Result<(), Error> {
+        let ([vars], cells) = (self.lists(a, 2)?, a.ints(1)?);
+        // With no variables, the flat array can't say whether there is a row. MiniZinc takes that as true.
+        let rows: Vec<&[i64]> =
+            if vars.is_empty() { vec![&cells] } else { cells.chunks(vars.len()).collect() };
+        self.state(a, table(vars, rows))
+    }
+
+    fn regular(&mut self, a: &Arguments) -> Result<(), Error> {
+        let ([vars], states, symbols, targets, start) =
+            (self.lists(a, 6)?, a.int(1)?, a.int(2)?, a.ints(3)?, a.int(4)?);
+        if states.checked_mul(symbols) != Some(targets.len() as i64)
+            || symbols < 1
+            || !(1..=states).contains(&start)
+            || !targets.iter().all(|target| (0..=states).contains(target))
+        {
+            return Err(a.error("regular needs a transition for each state and symbol, to a state or to 0, and a start among its states"));
+        }
+        let transitions = targets
+            .iter()
+            .zip(0..)
+            .filter(|entry| *entry.0 != 0)
+            .map(|(&to, at)| ((at / symbols + 1) as usize, at % symbols + 1, to as usize));
+        let accepting = a.set(5)?.intersection(&(1..=states).into());
+        self.state(
+            a,
+            regular(
+                vars,
+                Automaton::new(start as usize, accepting.values().map(|state| state as usize), transitions),
+            ),
+        )
+    }
+
+    fn cardinality(&mut self, a: &Arguments) -> Result<(), Error> {
+        let has_ranges = a.name.contains("low_up");
+        let ([vars], cover) = (self.lists(a, 3 + usize::from(has_ranges))?, a.ints(1)?);
+        let counts = if has_ranges {
+            let (lows, highs) = (a.ints(2)?, a.ints(3)?);
+            if lows.len() != highs.len() {
+                return Err(a.error("global_cardinality needs as many lower as upper bounds"));
+            }
+            lows.into_iter()
+                .zip(highs)
+                .map(|(low, high)| self.model.int_var(low.max(0)..=high.min(vars.len() as i64)))
+                .collect()
+        } else {
+            self.vars(a, 2)?
+        };
+        if a.name.ends_with("closed") {
+            let covered = ValueSet::from(&cover[..]);
+            vars.iter().for_each(|&x| self.post(member(x, covered.clone())));
+        }
+        self.state(a, global_cardinality(vars, cover, counts))
+    }
+}

@@ -1,0 +1,218 @@
+//! FlatZinc's JSON form. Parts are kept as slices of the text until they are needed, so each knows its place.
+
+use csp_core::ValueSet;
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{
+    Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, brief, strength_of,
+};
+use crate::Error;
+
+type Raw<'a> = &'a RawValue;
+
+#[derive(Deserialize)]
+struct File<'a> {
+    #[serde(borrow)]
+    variables: IndexMap<&'a str, Variable<'a>>,
+    #[serde(default)]
+    arrays: IndexMap<&'a str, Array<'a>>,
+    #[serde(default)]
+    constraints: Vec<Application<'a>>,
+    #[serde(default)]
+    output: Vec<&'a str>,
+    solve: Solve<'a>,
+}
+
+#[derive(Deserialize)]
+struct Variable<'a> {
+    r#type: &'a str,
+    domain: Option<Raw<'a>>,
+    rhs: Option<Raw<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Array<'a> {
+    #[serde(borrow)]
+    a: Vec<Raw<'a>>,
+    #[serde(default)]
+    ann: Vec<Raw<'a>>,
+}
+
+/// A constraint, an annotation with arguments, a set, or a string.
+#[derive(Deserialize)]
+struct Application<'a> {
+    id: Option<&'a str>,
+    set: Option<Raw<'a>>,
+    #[serde(default)]
+    args: Vec<Raw<'a>>,
+    #[serde(default)]
+    ann: Vec<Raw<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Solve<'a> {
+    method: &'a str,
+    objective: Option<Raw<'a>>,
+    #[serde(default)]
+    ann: Vec<Raw<'a>>,
+}
+
+struct Reader<'a> {
+    program: Program<'a>,
+    names: FxHashMap<&'a str, Value>,
+}
+
+pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
+    let mut reader = Reader { program: Program { text, ..Program::default() }, names: FxHashMap::default() };
+    let file: File = reader.decode(text)?;
+    for (&name, variable) in &file.variables {
+        reader.variable(name, variable)?;
+    }
+    for (&name, array) in &file.arrays {
+        let elements = reader.list(&array.a, 0)?;
+        reader.names.insert(name, Value::Array(elements));
+    }
+    for constraint in &file.constraints {
+        let name = constraint.id.ok_or_else(|| {
+            reader
+                .program
+                .error(constraint.args.first().map_or(text, |raw| raw.get()), "a constraint needs an \"id\"")
+        })?;
+        let strength = constraint.ann.iter().find_map(|raw| strength_of(raw.get().trim_matches('"')));
+        let arguments = reader.list(&constraint.args, 0)?;
+        reader.program.constraints.push((Call { name, arguments }, strength));
+    }
+    file.output.iter().try_for_each(|name| reader.output(name, &file))?;
+    let search = reader.list(&file.solve.ann, 1)?;
+    reader.program.search = reader.program.list(search).to_vec();
+    let objective = file.solve.objective.map(|raw| reader.value(raw.get(), 0)).transpose()?;
+    reader.program.objective = match (file.solve.method, objective) {
+        ("satisfy", _) => None,
+        (method @ ("minimize" | "maximize"), Some(value @ (Value::Int(_) | Value::Var(_)))) => {
+            Some((value, method == "maximize"))
+        }
+        (method, _) => {
+            return Err(reader
+                .program
+                .error(method, "expected \"satisfy\", or \"minimize\" or \"maximize\" with an objective"));
+        }
+    };
+    Ok(reader.program)
+}
+
+impl<'a> Reader<'a> {
+    fn decode<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, Error> {
+        serde_json::from_str(part).map_err(|error| {
+            let line_start: usize =
+                part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let at = (self.program.span(part).start + line_start + error.column().saturating_sub(1))
+                .min(self.program.text.trim_end().len());
+            let text = error.to_string();
+            let cause: String =
+                text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).chars().take(200).collect();
+            Error {
+                message: if error.is_eof() {
+                    "the file ends too soon; it may have been cut off".to_owned()
+                } else {
+                    cause
+                },
+                span: at..at,
+            }
+        })
+    }
+
+    fn variable(&mut self, name: &'a str, variable: &Variable<'a>) -> Result<(), Error> {
+        let domain = match variable.r#type {
+            "bool" => Some((0..=1).into()),
+            "int" => variable.domain.map(|raw| self.set(raw)).transpose()?,
+            other => {
+                return Err(self
+                    .program
+                    .error(other, if other.contains("set") { NO_SET_VARIABLES } else { NO_FLOATS }));
+            }
+        };
+        let same_as = variable.rhs.map(|raw| self.value(raw.get(), 0)).transpose()?;
+        let value = self.program.declare(name, domain.as_ref(), same_as);
+        self.names.insert(
+            name,
+            value.ok_or_else(|| {
+                self.program.error(name, format!("the value of {} does not fit its type", brief(name)))
+            })?,
+        );
+        Ok(())
+    }
+
+    fn output(&mut self, name: &'a str, file: &File<'a>) -> Result<(), Error> {
+        let value = self.look_up(name, 0)?;
+        let is_boolean = |name: &str| {
+            matches!(name, "true" | "false")
+                || file.variables.get(name).is_some_and(|variable| variable.r#type == "bool")
+        };
+        let mut printed = Printed { name, value, index_sets: None, is_boolean: is_boolean(name) };
+        if let Some(array) = file.arrays.get(name) {
+            printed.is_boolean = array.a.first().is_some_and(|raw| is_boolean(raw.get().trim_matches('"')));
+            let annotations = self.list(&array.ann, 1)?;
+            let calls = self.program.list(annotations).iter().filter_map(|value| {
+                if let Value::Call(call) = *value { Some(self.program.calls[call as usize]) } else { None }
+            });
+            printed.index_sets = calls
+                .filter(|call| call.name == "output_array")
+                .find_map(|call| self.program.list(call.arguments).first().copied());
+        }
+        self.program.outputs.push(printed);
+        Ok(())
+    }
+
+    fn set(&self, raw: Raw<'a>) -> Result<ValueSet, Error> {
+        Ok(ValueSet::from_ranges(
+            self.decode::<Vec<[i64; 2]>>(raw.get())?.into_iter().map(|[low, high]| low..=high),
+        ))
+    }
+
+    fn look_up(&mut self, name: &'a str, depth: usize) -> Result<Value, Error> {
+        match self.names.get(name) {
+            Some(&value) => Ok(value),
+            None if depth > 0 => Ok(self.program.add_call(name, List::default())),
+            None => Err(self.program.error(name, format!("{} is not declared", brief(name)))),
+        }
+    }
+
+    fn list(&mut self, raws: &[Raw<'a>], depth: usize) -> Result<List, Error> {
+        let values = raws.iter().map(|raw| self.value(raw.get(), depth)).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.program.add_list(values))
+    }
+
+    /// `depth` counts from 1 inside an annotation, and is 0 elsewhere.
+    fn value(&mut self, part: &'a str, depth: usize) -> Result<Value, Error> {
+        let (deeper, is_nested) = (depth + usize::from(depth > 0), |raw: &Raw| raw.get().starts_with('['));
+        match part.as_bytes().first() {
+            _ if depth > DEEPEST_NESTING => {
+                Err(self.program.error(part, format!("annotations may nest at most {DEEPEST_NESTING} deep")))
+            }
+            Some(b'"') => self.look_up(part.trim_matches('"'), depth),
+            Some(b't' | b'f') => Ok(Value::Int((part == "true").into())),
+            Some(b'[') => match self.decode::<Vec<Raw>>(part)? {
+                elements if depth == 0 && elements.iter().any(is_nested) => {
+                    Err(self.program.error(part, "an array can't hold arrays"))
+                }
+                elements => self.list(&elements, deeper).map(Value::Array),
+            },
+            Some(b'{') => match self.decode::<Application>(part)? {
+                Application { set: Some(set), .. } => self.set(set).map(|set| self.program.add_set(set)),
+                _ if depth == 0 => {
+                    Err(self.program.error(part, "expected a number, a name, an array or a set"))
+                }
+                Application { id: Some(name), args, .. } => {
+                    self.list(&args, deeper).map(|arguments| self.program.add_call(name, arguments))
+                }
+                _ => Ok(Value::Text),
+            },
+            _ if !part.contains(['.', 'e', 'E']) => self.decode(part).map(Value::Int),
+            _ if depth > 0 => self.decode(part).map(Value::Float),
+            _ => Err(self.program.error(part, NO_FLOATS)),
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! FlatZinc's text form, in one pass that copies no names. Reading is most of the time on many benchmarks.
+
+use csp_core::ValueSet;
+use rustc_hash::FxHashMap;
+
+use super::lexer::{Kind, Lexer, Token};
+use super::{
+    Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, brief, strength_of,
+};
+use crate::Error;
+
+/// An array that is declared without its elements may have this many.
+const LONGEST_IMPLICIT_ARRAY: i64 = csp_core::MAX_VARIABLES as i64;
+
+pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
+    let mut lexer = Lexer::new(text);
+    let token = lexer.next();
+    let program = Program { text, ..Program::default() };
+    let mut parser =
+        Parser { lexer, token, program, names: FxHashMap::default(), pending: Vec::new(), depth: 0 };
+    parser.items().map_err(|error| *error)?;
+    Ok(parser.program)
+}
+
+/// Boxed, to keep the common result small.
+type Parsed<T> = Result<T, Box<Error>>;
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    token: Token<'a>,
+    program: Program<'a>,
+    names: FxHashMap<&'a str, Value>,
+    /// The elements of the lists that are still open.
+    pending: Vec<Value>,
+    /// How deep inside an annotation the parser is. There, an unknown name is no error.
+    depth: usize,
+}
+
+#[derive(Default)]
+struct Type {
+    is_variable: bool,
+    is_boolean: bool,
+    domain: Option<ValueSet>,
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    fn advance(&mut self) -> Token<'a> {
+        std::mem::replace(&mut self.token, self.lexer.next())
+    }
+
+    #[inline]
+    fn accept(&mut self, kind: Kind) -> bool {
+        let is_there = self.token.kind == kind;
+        if is_there {
+            self.advance();
+        }
+        is_there
+    }
+
+    fn accept_word(&mut self, word: &str) -> bool {
+        self.token.text == word && self.accept(Kind::Name)
+    }
+
+    #[cold]
+    fn fail<T>(&self, at: &str, message: impl Into<String>) -> Parsed<T> {
+        Err(Box::new(self.program.error(at, message)))
+    }
+
+    #[cold]
+    fn expected<T>(&self, wanted: &str) -> Parsed<T> {
+        let message = match self.token.kind {
+            Kind::End => format!("the file ends where {wanted} belongs; it may have been cut off"),
+            Kind::Float => NO_FLOATS.to_owned(),
+            Kind::Huge => "this number does not fit 64 bits".to_owned(),
+            _ => format!("expected {wanted}, found {:?}", brief(self.token.text)),
+        };
+        self.fail(self.token.text, message)
+    }
+
+    #[inline]
+    fn expect(&mut self, symbol: u8) -> Parsed<()> {
+        if self.accept(Kind::Symbol(symbol)) {
+            Ok(())
+        } else {
+            self.expected(&format!("`{}`", char::from(symbol)))
+        }
+    }
+
+    fn expect_word(&mut self, word: &str) -> Parsed<()> {
+        if self.accept_word(word) { Ok(()) } else { self.expected(&format!("`{word}`")) }
+    }
+
+    fn name(&mut self) -> Parsed<&'a str> {
+        if self.token.kind == Kind::Name { Ok(self.advance().text) } else { self.expected("a name") }
+    }
+
+    fn int(&mut self) -> Parsed<i64> {
+        let Kind::Int(value) = self.token.kind else { return self.expected("an integer") };
+        self.advance();
+        Ok(value)
+    }
+
+    fn items(&mut self) -> Parsed<()> {
+        loop {
+            match self.token.text {
+                "constraint" => self.constraint()?,
+                "predicate" => {
+                    while !matches!(self.token.kind, Kind::Symbol(b';') | Kind::End) {
+                        self.advance();
+                    }
+                }
+                "solve" => break,
+                "" => return self.expected("the solve item"),
+                _ => self.declaration()?,
+            }
+            self.expect(b';')?;
+        }
+        self.advance();
+        while self.accept(Kind::Annotation) {
+            let annotation = self.annotation()?;
+            self.program.search.push(annotation);
+        }
+        let is_maximized = self.token.text == "maximize";
+        if self.accept_word("minimize") || self.accept_word("maximize") {
+            let (at, objective) = (self.token.text, self.value()?);
+            if !matches!(objective, Value::Int(_) | Value::Var(_)) {
+                return self.fail(at, "the objective must be an integer variable");
+            }
+            self.program.objective = Some((objective, is_maximized));
+        } else if !self.accept_word("satisfy") {
+            return self.expected("`satisfy`, `minimize` or `maximize`");
+        }
+        self.expect(b';')?;
+        if self.token.kind == Kind::End { Ok(()) } else { self.expected("nothing after the solve item") }
+    }
+
+    fn constraint(&mut self) -> Parsed<()> {
+        self.advance();
+        let name = self.name()?;
+        self.expect(b'(')?;
+        let (arguments, mut strength) = (self.list(b')')?, None);
+        while self.accept(Kind::Annotation) {
+            strength = strength_of(self.token.text).or(strength);
+            self.skip_annotation()?;
+        }
+        self.program.constraints.push((Call { name, arguments }, strength));
+        Ok(())
+    }
+
+    fn declaration(&mut self) -> Parsed<()> {
+        let length = self.accept_word("array").then(|| self.array_length()).transpose()?;
+        let kind = self.element_type()?;
+        self.expect(b':')?;
+        let name = self.name()?;
+        let (mut is_printed, mut index_sets) = (false, None);
+        while self.accept(Kind::Annotation) {
+            is_printed |= matches!(self.token.text, "output_var" | "output_array");
+            if self.token.text != "output_array" {
+                self.skip_annotation()?;
+            } else if let Value::Call(call) = self.annotation()? {
+                index_sets = self.program.list(self.program.calls[call as usize].arguments).first().copied();
+            }
+        }
+        let given = self.accept(Kind::Symbol(b'=')).then(|| self.value()).transpose()?;
+        let Some(value) = self.define(name, &kind, length, given) else {
+            return self.fail(
+                name,
+                format!("the value of {} is missing, or does not fit its type and length", brief(name)),
+            );
+        };
+        if self.names.insert(name, value).is_some() {
+            return self.fail(name, format!("{} is declared twice", brief(name)));
+        }
+        self.program.outputs.extend(is_printed.then_some(Printed {
+            name,
+            value,
+            index_sets,
+            is_boolean: kind.is_boolean,
+        }));
+        Ok(())
+    }
+
+    fn define(
+        &mut self,
+        name: &'a str,
+        kind: &Type,
+        length: Option<i64>,
+        given: Option<Value>,
+    ) -> Option<Value> {
+        let (program, domain) = (&mut self.program, kind.domain.as_ref());
+        match (length, given) {
+            (None, Some(Value::Array(_))) => None,
+            (None, _) if kind.is_variable => program.declare(name, domain, given),
+            (None, _) => given,
+            (Some(length), Some(Value::Array(list))) if program.list(list).len() as i64 == length => {
+                for at in (0..length as usize).filter(|_| kind.is_variable && domain.is_some()) {
+                    program.declare(name, domain, Some(program.list(list)[at]))?;
+                }
+                given
+            }
+            (Some(length), None)
+                if kind.is_variable && length <= LONGEST_IMPLICIT_ARRAY - program.variables.len() as i64 =>
+            {
+                let elements: Vec<Value> =
+                    (0..length).filter_map(|_| program.declare(name, domain, None)).collect();
+                Some(Value::Array(program.add_list(elements)))
+            }
+            _ => None,
+        }
+    }
+
+    fn array_length(&mut self) -> Parsed<i64> {
+        self.expect(b'[')?;
+        if !self.accept(Kind::Int(1)) || !self.accept(Kind::Range) {
+            return self.expected("an index set `1..n`");
+        }
+        let length = self.int()?;
+        self.expect(b']')?;
+        self.expect_word("of").map(|()| length.max(0))
+    }
+
+    fn element_type(&mut self) -> Parsed<Type> {
+        let is_variable = self.accept_word("var");
+        let (at, mut kind) = (self.token.text, Type { is_variable, ..Type::default() });
+        match at {
+            "float" => return self.fail(at, NO_FLOATS),
+            "set" if is_variable => return self.fail(at, NO_SET_VARIABLES),
+            "set" => {
+                self.advance();
+                self.expect_word("of")?;
+                if !self.accept_word("int") {
+                    self.set()?;
+                }
+            }
+            "int" => _ = self.advance(),
+            "bool" => (kind.is_boolean, kind.domain) = (self.accept(Kind::Name), Some((0..=1).into())),
+            _ if matches!(self.token.kind, Kind::Int(_) | Kind::Symbol(b'{')) => {
+                kind.domain = Some(self.set()?)
+            }
+            _ => {
+                return self.expected(if is_variable {
+                    "a type"
+                } else {
+                    "a declaration, a constraint or the solve item"
+                });
+            }
+        }
+        Ok(kind)
+    }
+
+    fn set(&mut self) -> Parsed<ValueSet> {
+        if !self.accept(Kind::Symbol(b'{')) {
+            let low = self.int()?;
+            return if self.accept(Kind::Range) {
+                Ok((low..=self.int()?).into())
+            } else {
+                self.expected("`..`")
+            };
+        }
+        let mut ranges = Vec::new();
+        while !self.accept(Kind::Symbol(b'}')) {
+            let low = self.int()?;
+            ranges.push(low..=if self.accept(Kind::Range) { self.int()? } else { low });
+            if self.token.kind != Kind::Symbol(b'}') {
+                self.expect(b',')?;
+            }
+        }
+        Ok(ValueSet::from_ranges(ranges))
+    }
+
+    /// Values up to `closer`.
+    fn list(&mut self, closer: u8) -> Parsed<List> {
+        let start = self.pending.len();
+        while !self.accept(Kind::Symbol(closer)) {
+            let value = if closer == b']' && self.depth == 0 { self.element()? } else { self.value()? };
+            self.pending.push(value);
+            if !self.accept(Kind::Symbol(b',')) && self.token.kind != Kind::Symbol(closer) {
+                return self.expected(&format!("`,` or `{}`", char::from(closer)));
+            }
+        }
+        Ok(self.program.add_list(self.pending.drain(start..)))
+    }
+
+    fn value(&mut self) -> Parsed<Value> {
+        if !self.accept(Kind::Symbol(b'[')) {
+            return self.element();
+        }
+        if self.depth == 0 { self.list(b']') } else { self.nested(|parser| parser.list(b']')) }
+            .map(Value::Array)
+    }
+
+    /// Any value but an array literal.
+    #[inline]
+    fn element(&mut self) -> Parsed<Value> {
+        match self.token.kind {
+            Kind::Int(low) => {
+                self.advance();
+                let high = self.accept(Kind::Range).then(|| self.int()).transpose()?;
+                Ok(high.map_or(Value::Int(low), |high| self.program.add_set((low..=high).into())))
+            }
+            Kind::Name => self.named(),
+            Kind::Symbol(b'{') => self.set().map(|set| self.program.add_set(set)),
+            Kind::Float if self.depth > 0 => {
+                Ok(Value::Float(self.advance().text.parse().unwrap_or(f64::NAN)))
+            }
+            Kind::Text if self.depth > 0 => Ok((self.advance(), Value::Text).1),
+            _ => self.expected("a value"),
+        }
+    }
+
+    fn named(&mut self) -> Parsed<Value> {
+        let name = self.advance().text;
+        if self.depth > 0 && self.accept(Kind::Symbol(b'(')) {
+            let arguments = self.nested(|parser| parser.list(b')'))?;
+            return Ok(self.program.add_call(name, arguments));
+        }
+        match (self.names.get(name).copied(), name) {
+            (Some(Value::Array(list)), _) if self.accept(Kind::Symbol(b'[')) => {
+                let (at, index) = (self.token.text, self.int()?);
+                self.expect(b']')?;
+                let element = usize::try_from(index)
+                    .ok()
+                    .and_then(|index| self.program.list(list).get(index.checked_sub(1)?));
+                element.map_or_else(
+                    || self.fail(at, format!("{} has no element {index}", brief(name))),
+                    |&value| Ok(value),
+                )
+            }
+            (Some(value), _) => Ok(value),
+            (None, "true" | "false") => Ok(Value::Int((name == "true").into())),
+            (None, _) if self.depth > 0 => Ok(self.program.add_call(name, List::default())),
+            (None, _) if self.token.kind == Kind::End => self.expected("the rest of this item"),
+            (None, _) => self.fail(name, format!("{} is not declared", brief(name))),
+        }
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == DEEPEST_NESTING {
+            return self
+                .fail(self.token.text, format!("annotations may nest at most {DEEPEST_NESTING} deep"));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    fn annotation(&mut self) -> Parsed<Value> {
+        self.nested(Self::value)
+    }
+
+    /// Passes over an annotation that has no bearing on solving, without looking up its names.
+    fn skip_annotation(&mut self) -> Parsed<()> {
+        if !self.accept(Kind::Text) {
+            self.name()?;
+        }
+        let mut open = usize::from(self.accept(Kind::Symbol(b'(')));
+        while open > 0 {
+            match self.token.kind {
+                Kind::Symbol(b'(') => open += 1,
+                Kind::Symbol(b')') => open -= 1,
+                Kind::Symbol(b';') | Kind::End => return self.expected("`)`"),
+                _ => {}
+            }
+            self.advance();
+        }
+        Ok(())
+    }
+}
