@@ -119,8 +119,8 @@ impl Generator {
             13 => self.offer(parity(atoms)),
             14 => self.offer(all_different(vars)),
             15 => {
-                let rows: Vec<_> =
-                    (0..40).map(|_| self.constants(length)).chain([self.planted.values(&vars)]).collect();
+                let mut rows: Vec<_> = (0..40).map(|_| self.constants(length)).collect();
+                rows.push(self.planted.values(&vars));
                 self.offer(table(vars, rows));
             }
             16 => {

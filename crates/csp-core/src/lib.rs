@@ -25,6 +25,7 @@
 mod cloneable;
 
 // Lowest first.
+mod branchless;
 mod error;
 mod groups;
 

@@ -54,8 +54,10 @@ impl Constraint for AllDifferent {
             _ if vars.len() < 3 => {}
             Some(Strength::Bounds) => hall_intervals::post(vars, to),
             Some(Strength::Domain) => matching::post(vars, to),
-            None if to.is_learning() => post_every_value_is_taken(vars, to),
             _ => {}
+        }
+        if to.is_learning() && to.strength() != Some(Strength::Value) && vars.len() > 2 {
+            post_every_value_is_taken(vars, to);
         }
         Ok(())
     }

@@ -59,10 +59,14 @@ impl Propagator for Lookup {
             if !cx.contains(result, *value) {
                 let reason = because(|why: &mut Why| why.push(excluded(why, result, *value)));
                 positions.iter().try_for_each(|&at| cx.remove(index, at, reason))?;
-            } else if let Some(found) =
-                [*support].iter().chain(&*positions).copied().find(|&at| cx.contains(index, at))
+            } else if cx.contains(index, *support)
+                || positions
+                    .iter()
+                    .find(|&&at| cx.contains(index, at))
+                    .inspect(|&&at| *support = at)
+                    .is_some()
             {
-                (*support, least, greatest) = (found, least.min(*value), greatest.max(*value));
+                (least, greatest) = (least.min(*value), greatest.max(*value));
                 continue;
             }
             live -= 1;

@@ -308,6 +308,7 @@ impl Propagator for Layered {
         let edges = |at: usize| {
             self.layers[at].edges.iter().filter(move |edge| at != pruned || edge.symbol == symbol)
         };
+        why.charge(self.layers.iter().map(|layer| 6 * layer.edges.len() + 10 * layer.symbols.len()).sum());
         let half = self.scratch.len() / 2;
         self.scratch.fill(0);
         let (finishing, reached) = self.scratch.split_at_mut(half);

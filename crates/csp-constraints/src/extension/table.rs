@@ -223,6 +223,7 @@ impl Propagator for CompactTable {
         rows.iter().for_each(|&(word, bits)| open[word] = bits);
         for &(word, _) in rows {
             while open[word] != 0 {
+                why.charge(20 + 2 * rows.len());
                 let row = 64 * word + open[word].trailing_zeros() as usize;
                 let others =
                     self.columns.iter().enumerate().filter(|&(at, _)| at != pruned).map(|(_, column)| column);

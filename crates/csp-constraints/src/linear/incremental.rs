@@ -32,15 +32,16 @@ impl<const EQUAL: bool> Incremental<EQUAL> {
     }
 
     /// Brings the two slacks up to date with one term.
-    #[inline]
+    #[inline(always)]
     fn count(&self, cx: &mut impl Context, at: usize, (rise, fall): &mut (i64, i64)) {
         let term = &self.terms.list[at];
-        for (end, bound, slack) in [(0, cx.min(term.x), rise), (1, -cx.max(term.x), fall)] {
-            let cell = self.counted.at(2 * at + end);
-            if (EQUAL || end == 0) && bound != cx.get(cell) {
-                *slack -= term.coefficient * (bound - cx.get(cell));
-                cx.set(cell, bound);
-            }
+        let (lower, upper, min, max) =
+            (self.counted.at(2 * at), self.counted.at(2 * at + 1), cx.min(term.x), cx.max(term.x));
+        *rise -= term.coefficient * (min - cx.get(lower));
+        cx.set(lower, min);
+        if EQUAL {
+            *fall += term.coefficient * (max - cx.get(upper));
+            cx.set(upper, max);
         }
     }
 

@@ -73,7 +73,7 @@ impl<N: Number> Terms<N> {
 
     /// Given how far the sum may rise from its least and fall from its greatest value, settles the constraint if that
     /// or its condition is enough to. `None` means that it is time to prune.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&self, cx: &mut impl Context, rise: N, fall: N) -> Option<Result<Status, Conflict>> {
         if rise < N::zero() || fall < N::zero() {
             let side = if rise < N::zero() { BELOW } else { ABOVE };

@@ -37,6 +37,7 @@ impl Holes {
         self.places.push(Place::Unused);
     }
 
+    #[inline]
     fn place(&mut self, var: usize, (min, max): (i64, i64)) -> Place {
         if let Place::Unused = self.places[var] {
             self.places[var] = if max - min < MEDIUM_SPAN && self.bits_used < BIT_BUDGET {
@@ -174,6 +175,9 @@ impl Holes {
     pub(super) fn count(&self, var: usize, range: RangeInclusive<i64>) -> u64 {
         let (first, last) = range.into_inner();
         match self.places[var] {
+            Place::Bits { .. } if last - first < 64 => {
+                (self.window(var, first) & !(u64::MAX << (last - first))).count_ones().into()
+            }
             Place::Bits { shift } => {
                 self.bits.count_ones((first + shift) as usize..(last + shift) as usize) as u64
             }

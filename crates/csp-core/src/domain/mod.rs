@@ -8,6 +8,7 @@ mod read;
 
 use std::cell::Cell;
 
+use crate::branchless::push_if;
 use crate::variable::{Side, ValueSet};
 use holes::Holes;
 
@@ -101,15 +102,15 @@ impl Domains {
         self.all[side.var()].now.lower[side.end()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has(&self, var: usize, value: i64) -> bool {
         let domain = &self.all[var];
         if domain.is_word {
             let bit = value.wrapping_sub(domain.base) as u64;
-            return bit < 64 && domain.now.bits >> bit & 1 == 1;
+            return (bit < 64) & (domain.now.bits >> (bit % 64) & 1 == 1);
         }
-        (domain.now.min()..=domain.now.max()).contains(&value)
-            && (domain.now.bits == 0 || !self.holes.contains(var, value))
+        let inside = value.max(domain.now.min()).min(domain.now.max());
+        (inside == value) & (domain.now.bits == 0 || !self.holes.contains(var, inside))
     }
 
     /// Whether `value` was taken from the inside of a wide domain, even if the bounds have passed it since.
@@ -118,19 +119,21 @@ impl Domains {
         (min..=max).contains(&value) && self.holes.contains(var, value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn save(&mut self, var: usize) -> &mut Domain {
         let domain = &mut self.all[var];
         // Saved once per level: a later change at the same level has nothing new to restore.
-        if domain.saved_at != self.level {
-            self.trail.push(Saved { extent: domain.now, var: var as u32, saved_at: domain.saved_at });
-            domain.saved_at = self.level;
-        }
+        let saved_at = std::mem::replace(&mut domain.saved_at, self.level);
+        push_if(
+            &mut self.trail,
+            Saved { extent: domain.now, var: var as u32, saved_at },
+            saved_at != self.level,
+        );
         domain
     }
 
     /// Narrows a word domain to `bits`, which are not 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_bits(&mut self, var: usize, bits: u64) {
         let domain = self.save(var);
         let (first, last) = (bits.trailing_zeros(), 63 - bits.leading_zeros() as i64);
@@ -138,7 +141,7 @@ impl Domains {
     }
 
     /// Raises a side's lower bound to at least `value`, which is above it and within the other bound.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raise(&mut self, side: Side, value: i64) {
         let var = side.var();
         let domain = &self.all[var];
@@ -179,7 +182,7 @@ impl Domains {
     }
 
     /// Removes `value`, which is in the domain with at least one other.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove(&mut self, var: usize, value: i64) {
         let domain = &self.all[var];
         if domain.is_word {
@@ -215,6 +218,11 @@ impl Domains {
         self.holes.undo(holes);
         self.level = level;
         self.lowest_level = self.lowest_level.min(level);
+    }
+
+    #[inline]
+    pub(crate) fn saved_since(&self, (saved, _): (u32, u32)) -> usize {
+        self.trail.len() - saved as usize
     }
 
     /// The variables narrowed since the trail had this length.

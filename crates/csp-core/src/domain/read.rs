@@ -67,7 +67,7 @@ impl Domains {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn window(&self, var: usize, from: i64) -> u64 {
         let domain = &self.all[var];
         if domain.is_word {
@@ -77,6 +77,11 @@ impl Domains {
                 _ => 0,
             };
         }
+        self.wide_window(var, from)
+    }
+
+    fn wide_window(&self, var: usize, from: i64) -> u64 {
+        let domain = &self.all[var];
         let (first, last) = (domain.now.min().max(from), domain.now.max().min(from.saturating_add(63)));
         if first > last {
             return 0;

@@ -1,6 +1,7 @@
 //! The propagators, and the bookkeeping that wakes and runs them.
 
 use super::queue::{Queue, Ticket};
+use crate::branchless::ones;
 use crate::groups::Groups;
 use crate::propagate::{Boxed, Run, UNTAGGED};
 use crate::state::{State, listen};
@@ -15,12 +16,10 @@ pub(super) struct Watcher {
 /// The four lists of watchers that a variable has: one for each bit of `listen::PROPAGATORS`.
 pub(super) const LISTS: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Mode {
-    Idle,
-    Queued,
-    Asleep,
-}
+/// What a propagator is doing. Waking it sets the low bit, which leaves a sleeper asleep.
+const IDLE: u8 = 0;
+const QUEUED: u8 = 1;
+const ASLEEP: u8 = 3;
 
 /// The condition of a half-reified propagator.
 pub(super) struct Guard {
@@ -33,6 +32,7 @@ pub(super) struct Slot {
     pub(super) guard: Option<Box<Guard>>,
     pub(super) changed: Vec<u32>,
     pub(super) cost: u32,
+    pub(super) arity: u32,
     /// With one variable in two roles, a propagator can't know that it has reached its fixpoint.
     pub(super) repeats_a_variable: bool,
 }
@@ -41,7 +41,9 @@ pub(super) struct Slot {
 pub(super) struct Agenda {
     pub(super) slots: Vec<Slot>,
     pub(super) tickets: Vec<Ticket>,
-    modes: Vec<Mode>,
+    modes: Vec<u8>,
+    /// Scratch, with room for every propagator and one more.
+    woken: Vec<u32>,
     pub(super) queue: Queue,
     pub(super) on_change: Groups<Watcher>,
     pub(super) on_literal: Groups<Watcher>,
@@ -55,36 +57,34 @@ impl Agenda {
     pub(super) fn add(&mut self, slot: Slot, ticket: Ticket) {
         self.slots.push(slot);
         self.tickets.push(ticket);
-        self.modes.push(Mode::Queued);
+        self.modes.push(QUEUED);
+        self.woken.resize(self.modes.len() + 1, 0);
         self.queue.push(ticket);
     }
 
     /// Queues the propagators that the pending changes concern.
     #[inline]
     pub(super) fn wake(&mut self, state: &mut State) {
-        let Self { slots, tickets, modes, queue, .. } = self;
-        let mut work = 0;
+        let Self { slots, modes, woken, .. } = self;
+        let (modes, woken) = (&mut modes[..], &mut woken[..]);
+        let (mut work, mut count) = (0, 0);
         let mut wake = |watchers: &[Watcher]| {
             work += 1 + watchers.len();
             for &Watcher { propagator, tag } in watchers {
-                let mode = &mut modes[propagator as usize];
-                if tag != UNTAGGED && *mode != Mode::Asleep {
+                let mode = modes[propagator as usize];
+                if tag != UNTAGGED && mode != ASLEEP {
                     slots[propagator as usize].changed.push(tag);
                 }
-                if *mode == Mode::Idle {
-                    *mode = Mode::Queued;
-                    queue.push(tickets[propagator as usize]);
-                }
+                // Whether it is queued already is close to random, so there is no branch on that.
+                (modes[propagator as usize], woken[count]) = (mode | QUEUED, propagator);
+                count += usize::from(mode == IDLE);
             }
         };
         for &var in &state.changed {
             let pending = &mut state.domains.all[var as usize].pending;
-            let mut events = *pending & listen::PROPAGATORS;
+            let events = *pending & listen::PROPAGATORS;
             *pending ^= events;
-            while events != 0 {
-                wake(self.on_change.get(LISTS * var as usize + events.trailing_zeros() as usize));
-                events &= events - 1;
-            }
+            ones(events.into()).for_each(|list| wake(self.on_change.get(LISTS * var as usize + list)));
         }
         state.changed.clear();
         let trail = &state.literals.assignment.trail;
@@ -93,6 +93,7 @@ impl Agenda {
         }
         self.announced = trail.len();
         state.work += work as u64;
+        woken[..count].iter().for_each(|&propagator| self.queue.push(self.tickets[propagator as usize]));
     }
 
     #[inline]
@@ -103,7 +104,7 @@ impl Agenda {
     ) -> Result<(), Conflict> {
         let index = propagator as usize;
         let slot = &mut self.slots[index];
-        self.modes[index] = Mode::Idle;
+        self.modes[index] = IDLE;
         if slot.guard.is_some() && !slot.passes_guard(state) {
             return Ok(());
         }
@@ -116,13 +117,13 @@ impl Agenda {
         changed.clear();
         match status? {
             Status::Entailed => {
-                self.modes[index] = Mode::Asleep;
+                self.modes[index] = ASLEEP;
                 self.entailed.push((propagator, state.level()));
             }
             Status::Fixpoint if !slot.repeats_a_variable && !state.changed.is_empty() => {
-                self.modes[index] = Mode::Asleep;
+                self.modes[index] = ASLEEP;
                 self.wake(state);
-                self.modes[index] = Mode::Idle;
+                self.modes[index] = IDLE;
             }
             _ => {}
         }
@@ -133,7 +134,7 @@ impl Agenda {
     #[inline]
     pub(super) fn clear(&mut self) {
         while let Some(ticket) = self.queue.pop() {
-            self.modes[ticket.propagator as usize] = Mode::Idle;
+            self.modes[ticket.propagator as usize] = IDLE;
             self.slots[ticket.propagator as usize].changed.clear();
         }
     }
@@ -141,7 +142,7 @@ impl Agenda {
     #[inline]
     pub(super) fn backtrack(&mut self, level: usize) {
         while let Some((propagator, _)) = self.entailed.pop_if(|entry| entry.1 > level) {
-            self.modes[propagator as usize] = Mode::Idle;
+            self.modes[propagator as usize] = IDLE;
         }
     }
 }

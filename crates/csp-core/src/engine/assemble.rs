@@ -72,7 +72,14 @@ impl Parts {
         let guard = (!guards.is_empty()).then(|| {
             Box::new(Guard { atoms: guards.to_vec(), has_started: self.state.cells.add([0]).at(0) })
         });
-        let slot = Slot { propagator: boxed, guard, changed, cost, repeats_a_variable };
+        let slot = Slot {
+            propagator: boxed,
+            guard,
+            changed,
+            cost,
+            arity: subscriptions.triggers.len() as u32,
+            repeats_a_variable,
+        };
         self.agenda.add(slot, Ticket { propagator, constraint, priority });
         self.subscriptions = subscriptions;
     }

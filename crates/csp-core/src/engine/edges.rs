@@ -1,5 +1,7 @@
 //! The two commonest constraints, `x != y` and `x <= y`, as edges that the kernel follows without a propagator.
 
+use crate::Conflict;
+use crate::branchless::{ones, passing};
 use crate::groups::Groups;
 use crate::state::{Cause, State, listen};
 use crate::variable::{Side, Test};
@@ -116,37 +118,45 @@ impl Edges {
         let (value, bit) = (domain.now.min(), domain.now.bits.trailing_zeros());
         let (masked, differences) = (self.masked.get(source as usize), self.differences.get(source as usize));
         state.work += 4 + 2 * (masked.len() + differences.len()) as u64;
-        for &Masked { target, pattern } in masked {
-            let domain = &state.domains.all[target as usize];
-            let (bits, base) = (domain.now.bits, domain.base);
-            let mut lost = bits & pattern.rotate_left(bit);
-            if !LEARN && lost != 0 {
-                state
-                    .narrow(target as usize, bits ^ lost)
+        for chunk in masked.chunks(64) {
+            // Which neighbours lose a value is close to random, so they are found first, without a branch.
+            let loses = |edge: &Masked| {
+                state.domains.all[edge.target as usize].now.bits & edge.pattern.rotate_left(bit) != 0
+            };
+            for at in ones(passing(chunk, loses)) {
+                let Masked { target, pattern } = chunk[at];
+                Self::remove_bits::<LEARN>(target as usize, pattern.rotate_left(bit), source, state)
                     .map_err(|_| FailedEdge::Merged { source, target })?;
-            }
-            while LEARN && lost != 0 {
-                let atom = Atom::new(
-                    Side::positive(target as usize),
-                    Test::NotEqual,
-                    base + i64::from(lost.trailing_zeros()),
-                );
-                state
-                    .change::<true>(atom, Cause::Fixed(source))
-                    .map_err(|_| FailedEdge::Merged { source, target })?;
-                lost &= lost - 1;
             }
         }
-        for edge in differences {
-            let (target, lost) = (edge.target.var(), edge.target.orient(value + edge.shift));
-            if state.domains.has(target, lost) {
-                let atom = Atom::new(Side::positive(target), Test::NotEqual, lost);
+        let lost = |edge: &Edge| edge.target.orient(value + edge.shift);
+        for chunk in differences.chunks(64) {
+            for at in ones(passing(chunk, |edge| state.domains.has(edge.target.var(), lost(edge)))) {
+                let atom =
+                    Atom::new(Side::positive(chunk[at].target.var()), Test::NotEqual, lost(&chunk[at]));
                 state
-                    .change::<LEARN>(atom, Cause::Fixed(source))
-                    .map_err(|_| FailedEdge::Owned(edge.owner))?;
+                    .apply::<LEARN>(atom, Cause::Fixed(source))
+                    .map_err(|_| FailedEdge::Owned(chunk[at].owner))?;
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn remove_bits<const LEARN: bool>(
+        target: usize,
+        bits: u64,
+        source: u32,
+        state: &mut State,
+    ) -> Result<(), Conflict> {
+        let domain = &state.domains.all[target];
+        if !LEARN {
+            return state.narrow(target, domain.now.bits & !bits);
+        }
+        let base = domain.base;
+        let removal = |bit: usize| Atom::new(Side::positive(target), Test::NotEqual, base + bit as i64);
+        ones(domain.now.bits & bits)
+            .try_for_each(|bit| state.change::<true>(removal(bit), Cause::Fixed(source)))
     }
 
     /// Passes a raised bound on to the sides that it precedes.

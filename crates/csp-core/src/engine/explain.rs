@@ -58,7 +58,9 @@ impl Engine {
                 let slot = &mut self.agenda.slots[propagator as usize];
                 let mut why = Why::new(state, position, out);
                 slot.propagator.explain(atom, data, &mut why);
-                match why.blames_scope {
+                let Why { blames_scope, work, .. } = why;
+                self.state.work += work + 6 * u64::from(slot.arity);
+                match blames_scope {
                     true => self.blame_scope(propagator, position, out),
                     false => out.extend_from_slice(slot.guard_atoms()),
                 }

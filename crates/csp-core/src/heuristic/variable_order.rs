@@ -56,6 +56,16 @@ pub struct SmallestDomain(Ranking);
 
 impl VariableOrder for SmallestDomain {
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
+        // A short list is scanned fastest with no branch at all, which takes the size and the position in one number.
+        if vars.len() <= 32 {
+            let size = |x| node.size(x).min(u64::MAX >> 6) | u64::from(node.is_assigned(x)) << 58;
+            return vars
+                .iter()
+                .zip(0..)
+                .map(|(&x, at)| size(x) << 5 | at)
+                .min()
+                .map(|least| vars[least as usize % 32]);
+        }
         self.0.lowest(vars, node, |x| node.size(x) as i64 as f64)
     }
 

@@ -96,12 +96,13 @@ pub struct Why<'a> {
     position: usize,
     atoms: &'a mut Vec<Atom>,
     pub(crate) blames_scope: bool,
+    pub(crate) work: u64,
 }
 
 impl<'a> Why<'a> {
     #[inline]
     pub(crate) fn new(state: &'a State, position: usize, atoms: &'a mut Vec<Atom>) -> Self {
-        Self { domains: &state.domains, log: &state.log, position, atoms, blames_scope: false }
+        Self { domains: &state.domains, log: &state.log, position, atoms, blames_scope: false, work: 0 }
     }
 
     #[inline]
@@ -127,7 +128,7 @@ impl<'a> Why<'a> {
     /// The least value that `x` had before any decision. A bound that weak costs a reason nothing.
     #[inline]
     pub fn root_min(&self, x: IntVar) -> i64 {
-        self.log.lower_before(x.side, 0, self.domains) + x.offset
+        self.log.root_lower(x.side) + x.offset
     }
 
     /// Whether `atom` held.
@@ -173,6 +174,11 @@ impl<'a> Why<'a> {
             let holes = self.log.removals_before(x.index(), self.position);
             self.atoms.extend(holes.filter(|hole| inside.contains(&hole.value)));
         }
+    }
+
+    /// Counts the `steps` of a lazy reason beyond a pass over the propagator's variables.
+    pub fn charge(&mut self, steps: usize) {
+        self.work += steps as u64;
     }
 
     /// Gives up on a precise reason, as [`Unexplained`] does.

@@ -47,9 +47,7 @@ impl Cells {
     #[inline]
     pub(crate) fn set(&mut self, cell: Cell, value: i64, level: u32) {
         let slot = &mut self.slots[cell.0 as usize];
-        if slot.saved_at != level {
-            self.trail.push((cell, *slot));
-        }
+        crate::branchless::push_if(&mut self.trail, (cell, *slot), slot.saved_at != level);
         *slot = Slot { value, saved_at: level };
     }
 

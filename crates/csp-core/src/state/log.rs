@@ -53,6 +53,9 @@ pub(crate) struct Entry {
     pub(crate) old_bound: i64,
     /// The entry before this one in its variable's chain of the same kind.
     previous: u32,
+    /// An entry `leap_length` steps back in the chain. The lengths are skew-binary, so a search takes logarithmic time.
+    leap: u32,
+    leap_length: u32,
     pub(crate) level: u32,
 }
 
@@ -60,8 +63,8 @@ pub(crate) struct Entry {
 struct History {
     /// The newest entry for each bound, for a hole, and for the assignment.
     latest: [u32; 4],
-    /// For a word domain, its bits at the root and its start in `Log::removed_at`.
-    root_bits: u64,
+    root: Extent,
+    /// For a word domain, its start in `Log::removed_at`.
     removals: u32,
 }
 
@@ -86,8 +89,8 @@ fn chain(atom: Atom) -> usize {
 
 impl Log {
     pub(crate) fn start(&mut self, domains: &Domains) {
-        let history = |bits| History { latest: [NONE; 4], root_bits: bits, removals: NONE };
-        self.histories = domains.all.iter().map(|domain| history(domain.now.bits)).collect();
+        let history = |root| History { latest: [NONE; 4], root, removals: NONE };
+        self.histories = domains.all.iter().map(|domain| history(domain.now)).collect();
     }
 
     /// Logs that `atom` took its variable from `old` to its present domain.
@@ -96,7 +99,7 @@ impl Log {
         let var = atom.side.var();
         let now = domains.all[var].now;
         if level == 0 {
-            self.histories[var].root_bits = now.bits;
+            self.histories[var].root = now;
             return;
         }
         let mut reached = old.lower;
@@ -124,7 +127,15 @@ impl Log {
     fn push(&mut self, atom: Atom, cause: Cause, old_bound: i64, level: u32) {
         let latest = &mut self.histories[atom.side.var()].latest[chain(atom)];
         let previous = std::mem::replace(latest, self.entries.len() as u32);
-        self.entries.push(Entry { atom, cause, old_bound, previous, level });
+        let leaps = self
+            .entries
+            .get(previous as usize)
+            .and_then(|near| Some((near, self.entries.get(near.leap as usize)?)));
+        let (leap, leap_length) = match leaps {
+            Some((near, far)) if near.leap_length == far.leap_length => (far.leap, 2 * far.leap_length + 1),
+            _ => (previous, 1),
+        };
+        self.entries.push(Entry { atom, cause, old_bound, previous, leap, leap_length, level });
     }
 
     fn note_removal(&mut self, var: usize, value: i64, domains: &Domains) {
@@ -178,13 +189,14 @@ impl Log {
 
     #[inline]
     fn bound_position(&self, side: Side, value: i64) -> Option<usize> {
-        let mut position = self.histories[side.var()].latest[side.end()] as usize;
+        let mut position = self.histories[side.var()].latest[side.end()];
         loop {
-            let entry = self.entries.get(position)?;
+            let entry = self.entries.get(position as usize)?;
             if entry.old_bound < value {
-                return Some(position);
+                return Some(position as usize);
             }
-            position = entry.previous as usize;
+            let may_leap = self.entries.get(entry.leap as usize).is_some_and(|far| far.atom.value >= value);
+            position = if may_leap { entry.leap } else { entry.previous };
         }
     }
 
@@ -203,7 +215,7 @@ impl Log {
         let (domain, history) = (&domains.all[var], &self.histories[var]);
         if domain.is_word {
             let bit = value - domain.base;
-            if !(0..64).contains(&bit) || history.root_bits >> bit & 1 == 0 {
+            if !(0..64).contains(&bit) || history.root.bits >> bit & 1 == 0 {
                 return None;
             }
             if history.removals != NONE && self.removed_at[history.removals as usize + bit as usize] != NONE {
@@ -228,9 +240,16 @@ impl Log {
         while at >= position
             && let Some(entry) = self.entries.get(at)
         {
-            (bound, at) = (entry.old_bound, entry.previous as usize);
+            let may_leap = entry.leap != NONE && entry.leap as usize >= position;
+            (bound, at) = (entry.old_bound, if may_leap { entry.leap } else { entry.previous } as usize);
         }
         bound
+    }
+
+    /// The lower bound of `side` at the root.
+    #[inline]
+    pub(crate) fn root_lower(&self, side: Side) -> i64 {
+        self.histories[side.var()].root.lower[side.end()]
     }
 
     /// The single values removed from `var` since the root and before `position`.

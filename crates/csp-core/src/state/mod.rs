@@ -9,6 +9,7 @@ mod log;
 
 use std::collections::VecDeque;
 
+use crate::branchless::push_if;
 use crate::domain::{Domains, Extent};
 use crate::variable::{Atom, Side, Test};
 use cells::Cells;
@@ -77,6 +78,10 @@ impl State {
     pub(crate) fn backtrack(&mut self, level: usize) {
         let marks = self.levels[level];
         self.levels.truncate(level);
+        // Making these changes was work too, and is cheapest to count here.
+        self.work += 8
+            * (self.domains.saved_since(marks.domains) + self.log.entries.len() - marks.log.0 as usize)
+                as u64;
         self.domains.undo(marks.domains, level as u32);
         self.cells.undo(marks.cells);
         self.literals.undo(marks.literals, level as u32);
@@ -219,8 +224,8 @@ impl State {
     fn notify(&mut self, var: usize, old: &Extent) {
         let domain = &mut self.domains.all[var];
         let is_fixed = u8::from(domain.now.is_fixed());
-        if (is_fixed * listen::DIFFERS) & domain.listeners != 0 {
-            self.fixed.push(var as u32);
+        if domain.listeners & listen::DIFFERS != 0 {
+            push_if(&mut self.fixed, var as u32, is_fixed == 1);
         }
         if domain.listeners & !listen::DIFFERS == 0 {
             return;
@@ -230,9 +235,8 @@ impl State {
         let happened =
             (moved * (listen::LOWER | listen::PRECEDES)) | (is_fixed * listen::FIXED) | listen::ANY;
         let fresh = happened & domain.listeners & !domain.pending;
-        if fresh & listen::PROPAGATORS != 0 && domain.pending & listen::PROPAGATORS == 0 {
-            self.changed.push(var as u32);
-        }
+        let is_news = (fresh & listen::PROPAGATORS != 0) & (domain.pending & listen::PROPAGATORS == 0);
+        push_if(&mut self.changed, var as u32, is_news);
         domain.pending |= fresh;
         if fresh & listen::PRECEDES != 0 {
             self.raised.push_back(Side::positive(var));

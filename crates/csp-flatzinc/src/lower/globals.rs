@@ -1,10 +1,11 @@
 //! The global constraints that our MiniZinc library leaves whole.
 
+use csp_constraints::with_strength;
 use csp_constraints::{
     Automaton, all_different, circuit, count, cumulative, diffn, disjunctive, disjunctive_strict,
     global_cardinality, inverse, lex_less, lex_less_equal, member, regular, table,
 };
-use csp_core::{IntVar, ValueSet};
+use csp_core::{IntVar, Strength, ValueSet};
 
 use super::Lowering;
 use super::arguments::Arguments;
@@ -31,7 +32,10 @@ impl Lowering<'_> {
         let is_own = a.name.starts_with("csp_");
         let first_index = |at: usize| if is_own { a.int(at) } else { Ok(1) };
         match a.name.strip_prefix("fzn_").or(a.name.strip_prefix("csp_")).unwrap_or(a.name) {
-            "all_different_int" => self.lists(a, 1).and_then(|[vars]| self.state(a, all_different(vars))),
+            // Modellers tune their searches on Gecode, where this is the strength that they get.
+            "all_different_int" => self
+                .lists(a, 1)
+                .and_then(|[vars]| self.state(a, with_strength(Strength::Bounds, all_different(vars)))),
             "table_int" | "table_bool" => self.table(a),
             "regular" => self.regular(a),
             "circuit" => {
