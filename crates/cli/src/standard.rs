@@ -29,7 +29,14 @@ impl Registry {
     /// All that comes with csp.
     pub fn standard() -> Self {
         let mut registry = Self::empty();
-        registry.kind(kinds::NQueens).kind(kinds::Flat);
+        registry.kind(kinds::NQueens);
+        registry.kind(kinds::SudokuKind);
+        registry.kind(kinds::RegionQueensKind);
+        registry.kind(kinds::ColoringKind);
+        registry.kind(kinds::NonogramKind);
+        registry.kind(kinds::Model {});
+        registry.kind(kinds::Flat);
+        registry.constraints = csp_lang::Library::standard();
         registry
             .variable_orders
             .add("input", "The first unassigned variable", InputOrder)

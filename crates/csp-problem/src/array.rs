@@ -68,6 +68,24 @@ impl Array {
         Self { name, shape: shape.to_vec(), vars, notation: Notation::Number, axes, is_output: true }
     }
 
+    /// The name of the part at `position` among those that `depth` indices pick: `shift[mon][2]`.
+    pub fn name_at(&self, depth: usize, mut position: usize) -> String {
+        let mut indices = Vec::new();
+        for (&length, axis) in self.shape.iter().zip(&self.axes).take(depth).rev() {
+            indices.push(format!("[{}]", axis.show((position % length) as i64)));
+            position /= length;
+        }
+        indices.iter().rfold(self.name.clone(), |name, index| name + index)
+    }
+
+    /// The name of `x`, if it is in the array.
+    pub fn name_of(&self, x: IntVar) -> Option<String> {
+        // An array's variables are nearly always made in a row.
+        let guess =
+            x.index().checked_sub(self.vars.first()?.index()).filter(|&at| self.vars.get(at) == Some(&x));
+        Some(self.name_at(self.shape.len(), guess.or_else(|| self.vars.iter().position(|&y| y == x))?))
+    }
+
     /// The same array with its values written another way.
     #[must_use]
     pub fn written_as(self, notation: Notation) -> Self {

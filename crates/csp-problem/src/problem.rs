@@ -196,6 +196,10 @@ impl Constraint for Switched {
         values[0].is_some_and(|value| self.switch.accepts(value)) && self.constraint.is_broken(&values[1..])
     }
 
+    fn validate(&self) -> Result<(), ModelError> {
+        self.constraint.validate()
+    }
+
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         to.only_if(self.switch, |to| to.post_shared(self.constraint.clone()))
     }

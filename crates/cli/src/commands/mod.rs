@@ -96,7 +96,11 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
 fn list(registry: &Registry) -> Result<u8, Error> {
     let mut out = io::stdout().lock();
     for (key, lines) in registry.contents() {
-        lines.iter().try_for_each(|(name, summary)| writeln!(out, "{key:<15} {name:<22} {summary}"))?;
+        for (usage, summary) in lines {
+            let (name, arguments) = usage.split_at(usage.find('(').unwrap_or(usage.len()));
+            let colon = if arguments.is_empty() { "" } else { ": " };
+            writeln!(out, "{key:<15} {name:<20} {arguments}{colon}{summary}")?;
+        }
     }
     Ok(out.flush().map(|()| 0)?)
 }

@@ -143,6 +143,10 @@ impl Document {
         self.get_except(&key.into(), &[])
     }
 
+    pub(crate) fn get_if_given<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Error> {
+        self.has(key).then(|| self.get(key)).transpose()
+    }
+
     /// Like [`get`](Self::get), for a table whose `others` keys are read elsewhere.
     pub(crate) fn get_except<T: DeserializeOwned>(&self, key: &Key, others: &[&str]) -> Result<T, Error> {
         let empty = Value::Table(Table::new());

@@ -1,7 +1,11 @@
 //! The built-in kinds of problem.
 
 mod flatzinc;
+mod model;
 mod nqueens;
+mod puzzles;
 
 pub(crate) use flatzinc::Flat;
+pub(crate) use model::Model;
 pub(crate) use nqueens::NQueens;
+pub(crate) use puzzles::{ColoringKind, NonogramKind, RegionQueensKind, SudokuKind};

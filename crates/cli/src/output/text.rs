@@ -8,16 +8,6 @@ use csp_problem::{Array, Goal, Notation};
 
 use super::Report;
 
-/// The indices of the item at `position` of an array of this `shape`, as written: `[1][red]`.
-fn subscript(shape: &[usize], axes: &[Notation], mut position: usize) -> String {
-    let mut indices: Vec<String> = Vec::new();
-    for (&length, axis) in shape.iter().zip(axes).rev() {
-        indices.push(format!("[{}]", axis.show((position % length) as i64)));
-        position /= length;
-    }
-    indices.into_iter().rev().collect()
-}
-
 fn push_table(rows: &[Vec<String>], is_left_aligned: impl Fn(usize) -> bool, out: &mut String) {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
@@ -45,7 +35,7 @@ pub(super) fn push_array(array: &Array, values: &[i64], out: &mut String) {
         }
         ([outer @ .., height, width], [.., down, across]) if !values.is_empty() => {
             for (position, table) in values.chunks(height * width).enumerate() {
-                _ = writeln!(out, "{name}{} =", subscript(outer, &array.axes[..outer.len()], position));
+                _ = writeln!(out, "{} =", array.name_at(outer.len(), position));
                 let mut rows: Vec<Vec<String>> =
                     table.chunks(*width).map(|row| row.iter().map(show).collect()).collect();
                 if has_names(down) {
@@ -110,8 +100,11 @@ pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -
         (_, _, Some(domains), _) if stop.is_none() => {
             let lines = domains.iter().flat_map(|(array, sets)| {
                 sets.iter().enumerate().map(move |(position, set)| {
-                    let subscript = subscript(&array.shape, &array.axes, position);
-                    format!("{}{subscript}: {}\n", array.name, domain(&array.notation, set))
+                    format!(
+                        "{}: {}\n",
+                        array.name_at(array.shape.len(), position),
+                        domain(&array.notation, set)
+                    )
                 })
             });
             lines.collect()

@@ -15,6 +15,8 @@ use crate::{Document, Error};
 /// The kinds, constraints and heuristics that problem files can name.
 pub struct Registry {
     kinds: Vec<AnyKind>,
+    /// The constraints that rules can call.
+    pub constraints: csp_lang::Library,
     /// The values of `variable_order`.
     pub variable_orders: Catalog<Box<dyn VariableOrder>>,
     /// The values of `value_order`.
@@ -33,6 +35,7 @@ impl Registry {
     pub(crate) fn empty() -> Self {
         Self {
             kinds: Vec::new(),
+            constraints: csp_lang::Library::default(),
             variable_orders: Catalog::new("variable order"),
             value_orders: Catalog::new("value order"),
             branchings: Catalog::new("branching"),
@@ -93,6 +96,7 @@ impl Registry {
     pub(crate) fn contents(&self) -> Vec<(&'static str, Vec<(&str, &str)>)> {
         vec![
             ("kind", self.kinds.iter().map(|kind| (kind.name, kind.summary)).collect()),
+            ("constraint", self.constraints.lines().collect()),
             ("variable_order", self.variable_orders.lines()),
             ("value_order", self.value_orders.lines()),
             ("branching", self.branchings.lines()),

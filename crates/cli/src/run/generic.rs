@@ -3,6 +3,7 @@
 use csp_core::{IntVar, ModelError, Solution, Solver, ValueSet, Verdict};
 use csp_problem::{Goal, Problem, Puzzle};
 
+use super::rules::Unstated;
 use super::{Run, Status};
 use crate::{Error, Report};
 
@@ -19,10 +20,13 @@ impl Run<'_> {
             return Err(self.error("search.simd", message).hint("set it to \"auto\", or leave it out"));
         }
         let mut problem = Problem::new(settings.search.goal, self.has_extra_rules());
-        puzzle.state(&mut problem).map_err(|error| self.blame(error))?;
-        let own = problem.arrays.len();
+        let (own, branch_on) = match self.state(puzzle, &mut problem) {
+            Ok(stated) => stated,
+            Err(unstated) => return self.give_up(unstated),
+        };
 
         let mut solver = self.limited(settings.steer(problem.solver(settings.names_a_heuristic)));
+        solver = branch_on.into_iter().fold(solver, Solver::branch_on);
         solver = match self.threads() {
             Some(count) => solver.threads(count),
             None => solver.auto_threads(),
@@ -59,10 +63,33 @@ impl Run<'_> {
         Ok(Report::of_search(goal, outcome))
     }
 
+    /// Returns how many arrays are the puzzle's own, and the variables of `branch_on`.
+    fn state(
+        &self,
+        puzzle: &dyn Puzzle,
+        problem: &mut Problem,
+    ) -> Result<(usize, Option<Vec<IntVar>>), Unstated> {
+        puzzle.state(problem).map_err(|error| self.blame(error))?;
+        let own = problem.arrays.len();
+        Ok((own, self.job.rules.apply(problem, &self.job.document, &self.stopper())?))
+    }
+
+    fn give_up(&self, unstated: Unstated) -> Result<Report, Error> {
+        match unstated {
+            Unstated::Error(error) => Err(error),
+            Unstated::Stopped => {
+                Ok(Report { stop: self.stop(), ..Report::new(self.goal(), "generic", 0, false) })
+            }
+        }
+    }
+
     pub(super) fn explain(&self, puzzle: &dyn Puzzle) -> Result<Report, Error> {
-        let state = |problem: &mut Problem| puzzle.state(problem).map_err(|error| self.blame(error));
+        let state = |problem: &mut Problem| self.state(puzzle, problem).map(drop);
         let blank = Problem::new(Some(Goal::First), self.has_extra_rules());
-        let found = csp_problem::explain(&blank, state, |solver| self.limited(solver))?;
+        let found = match csp_problem::explain(&blank, state, |solver| self.limited(solver)) {
+            Ok(found) => found,
+            Err(unstated) => return self.give_up(unstated),
+        };
         let (count, complete) =
             ((found.verdict == Verdict::Satisfiable).into(), found.verdict == Verdict::Unsatisfiable);
         let report = Report::new(Goal::First, "generic", count, complete);

@@ -6,6 +6,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use csp_problem::{Goal, Picture};
 
 use super::control::Status;
+use super::rules::Rules;
 use super::settings::{self, Settings};
 use super::{Control, MOST_PICTURES, Run};
 use crate::output::{Layout, Printer};
@@ -27,6 +28,7 @@ pub(crate) enum Question {
 pub struct Job {
     pub(super) document: Document,
     pub(super) settings: Settings,
+    pub(super) rules: Rules,
     pub(crate) layout: Layout,
     instances: Instances,
     warnings: Vec<String>,
@@ -67,10 +69,11 @@ impl Job {
         if let [Err(error)] = &instances[..] {
             return Err(error.clone());
         }
+        let rules = Rules::read(&registry.constraints, &document, &input)?;
         let warnings = input.warnings.into_inner();
         let layout =
             Layout { format: settings.output.format, has_stats: settings.output.stats, ..Layout::default() };
-        Ok(Self { document, settings, layout, instances, warnings })
+        Ok(Self { document, settings, rules, layout, instances, warnings })
     }
 
     /// What was odd in the input.

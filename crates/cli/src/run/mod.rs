@@ -3,6 +3,7 @@
 mod control;
 mod generic;
 mod job;
+mod rules;
 mod settings;
 
 use std::time::Duration;
@@ -43,7 +44,7 @@ impl<'a> Run<'a> {
 
     /// Whether the file adds variables, rules or an objective to the puzzle's own.
     pub fn has_extra_rules(&self) -> bool {
-        false
+        self.job.rules.extend_the_puzzle()
     }
 
     /// The goal, for a problem with no objective.

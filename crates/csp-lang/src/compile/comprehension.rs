@@ -1,0 +1,101 @@
+//! The loops of a comprehension.
+
+use super::Compiler;
+use super::scope::{Meaning, Scope};
+use super::value::{Condition, List, Value};
+use crate::MAX_EXPANSION;
+use crate::error::{Result, Span};
+use crate::syntax::{Clause, Expr};
+
+/// A loop whose first round, times its length, comes to this many times the limit is refused there and then.
+const HOPELESS: u64 = 20;
+
+type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Compiler<'a>, &Scope) -> Result<()>;
+
+impl<'a> Compiler<'a> {
+    /// Calls `visit` with the scope of each item of a comprehension.
+    pub(super) fn for_each(
+        &mut self,
+        clauses: &[Clause],
+        scope: &Scope,
+        at: Span,
+        visit: Visit<'_, 'a>,
+    ) -> Result<()> {
+        // Sizing the innermost loop first refuses too large a product before any item is made.
+        let innermost = clauses.iter().rposition(|clause| matches!(clause, Clause::For(..))).unwrap_or(0);
+        if let (1.., Clause::For(_, list)) = (innermost, &clauses[innermost]) {
+            let (expansion, provisos) = (self.expansion, self.provisos.len());
+            self.walk(&clauses[..innermost], scope, at, &mut |this, scope| {
+                let length = this.loop_list(list, scope)?.len();
+                this.expand(length, at)
+            })?;
+            self.expansion = expansion;
+            self.provisos.truncate(provisos);
+        }
+        self.walk(clauses, scope, at, visit)
+    }
+
+    fn loop_list(&mut self, expr: &Expr, scope: &Scope) -> Result<List> {
+        let list = self.value(expr, scope)?;
+        self.list(list, expr.span)
+    }
+
+    fn walk(&mut self, clauses: &[Clause], scope: &Scope, at: Span, visit: Visit<'_, 'a>) -> Result<()> {
+        match clauses.split_first() {
+            None => visit(self, scope),
+            Some((Clause::If(test), rest)) => match self.condition(test, scope)? {
+                Condition::Constant(true) => self.descend(at, |this| this.walk(rest, scope, at, visit)),
+                Condition::Constant(false) => Ok(()),
+                _ => Err(test
+                    .span
+                    .error("the `if` of a comprehension must be constant, but this depends on a variable")
+                    .with_hint("write `condition -> rule`, or in a sum, `(condition) * term`")),
+            },
+            Some((Clause::For(name, list), rest)) => {
+                let list = self.loop_list(list, scope)?;
+                self.expand(list.len(), at)?;
+                let before = self.expansion;
+                for (round, item) in list.iter().enumerate() {
+                    let inner = scope.with(name, Meaning::Value(item));
+                    self.descend(at, |this| this.walk(rest, &inner, at, visit)).map_err(
+                        |error| match self.bindings(&inner, usize::MAX) {
+                            bindings if bindings.is_empty() => error,
+                            bindings => error.with_hint(format!("where {}", bindings.join(", "))),
+                        },
+                    )?;
+                    let forecast = (self.expansion - before).saturating_mul(list.len());
+                    if round == 0 && forecast > HOPELESS * MAX_EXPANSION {
+                        self.check_room(forecast, at)?;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The innermost `count` loop variables, outermost first: `d = sat`.
+    pub(super) fn bindings(&self, scope: &Scope, count: usize) -> Vec<String> {
+        let known = scope.iter().take(count).filter_map(|(name, meaning)| match meaning {
+            Meaning::Value(value) => Some(format!("{name} = {}", self.describe(value, 2))),
+            _ => None,
+        });
+        known.collect::<Vec<_>>().into_iter().rev().collect()
+    }
+
+    /// A value in the user's words, to `depth` levels of lists.
+    fn describe(&self, value: &Value, depth: usize) -> String {
+        const MOST_ITEMS: usize = 8;
+        match value {
+            Value::Constant(number, tag) => self.notation(*tag).show(*number).into_owned(),
+            Value::List(list) if depth > 0 => {
+                let items: Vec<_> =
+                    list.iter().take(MOST_ITEMS).map(|item| self.describe(&item, depth - 1)).collect();
+                format!("[{}{}]", items.join(", "), if list.len() > MOST_ITEMS as u64 { ", ..." } else { "" })
+            }
+            Value::Var(x) => {
+                self.problem.arrays.iter().find_map(|array| array.name_of(*x)).unwrap_or("...".to_owned())
+            }
+            _ => "...".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Names, parameters, definitions and variables.
+
+use std::rc::Rc;
+
+use csp_core::{Atom, IntVar, ValueSet};
+use csp_problem::spelling::excerpt;
+use csp_problem::{Array, Notation};
+use rustc_hash::FxHashSet;
+
+use super::Compiler;
+use super::scope::{Definition, Meaning, Scope};
+use super::value::{List, Tag, Value};
+use crate::error::{Result, Span};
+use crate::syntax::{is_name, parse, parse_head};
+use crate::{MAX_NESTING, MAX_VARIABLES, Text};
+
+/// A constant, as a file gives it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Data {
+    /// A whole number.
+    Number(i64),
+    /// A name, or an expression over what was declared before.
+    Formula(Text),
+    /// A list. Its items may be lists, of any lengths.
+    List(Vec<Data>),
+    /// A list with a row of characters for each line. Blank lines, and spaces at the end of a line, are dropped.
+    Lines(String),
+}
+
+impl From<&str> for Data {
+    fn from(formula: &str) -> Self {
+        Self::Formula(formula.into())
+    }
+}
+
+impl Data {
+    fn span_or(&self, fallback: Span) -> Span {
+        if let Self::Formula(text) = self { text.whole() } else { fallback }
+    }
+}
+
+pub(super) fn nest(shape: &[usize], vars: &[IntVar]) -> Value {
+    let Some((&length, inner)) = shape.split_first() else { return Value::Var(vars[0]) };
+    let size = vars.len().checked_div(length).unwrap_or(0);
+    (0..length).map(|at| nest(inner, &vars[at * size..][..size])).collect()
+}
+
+impl Compiler<'_> {
+    fn declare(&mut self, name: &str, at: Span, meaning: Meaning) -> Result<()> {
+        match self.globals.insert(name.into(), meaning) {
+            None => Ok(()),
+            Some(_) => Err(at
+                .error(format!("the name `{}` is already taken", excerpt(name)))
+                .with_hint("choose another")),
+        }
+    }
+
+    fn declare_value(&mut self, name: &Text, value: Value) -> Result<()> {
+        if !is_name(&name.text) {
+            let error = name.whole().error(format!("`{}` can't be a name", excerpt(&name.text)));
+            return Err(
+                error.with_hint("use letters, digits and `_`, start with a letter, and avoid the keywords")
+            );
+        }
+        self.declare(&name.text, name.whole(), Meaning::Value(value))
+    }
+
+    /// Declares a set of names. Its members stand for 0, 1, 2, ..., and the set for that range.
+    pub fn names(&mut self, name: &Text, members: &[Text]) -> Result<()> {
+        let tag = Tag::Name(self.name_sets.len() as u32);
+        self.name_sets.push(members.iter().map(|member| member.text.clone()).collect());
+        self.declare_value(name, Value::List(List::Range(0, members.len() as i64 - 1, tag)))?;
+        (0..).zip(members).try_for_each(|(value, member)| {
+            self.declare(&member.text, member.whole(), Meaning::Value(Value::Constant(value, tag)))
+        })
+    }
+
+    /// Declares shorthand. `head` is a name, or a name with arguments: `beside(a, b)`.
+    pub fn define(&mut self, head: &Text, body: &Text) -> Result<()> {
+        let ((name, parameters), body) = (parse_head(head)?, Rc::new(parse(body)?));
+        let mut uses = Vec::new();
+        body.free_names(&mut parameters.clone(), &mut uses);
+        let (mut reached, mut unvisited) = (FxHashSet::default(), uses.iter().collect::<Vec<_>>());
+        while let Some(used) = unvisited.pop() {
+            if *used == name {
+                let error =
+                    head.whole().error(format!("the definition of `{}` is recursive", excerpt(&name)));
+                return Err(error.with_hint("a definition can't use itself, even through others"));
+            }
+            unvisited.extend(self.uses.get(used).filter(|_| reached.insert(used)).into_iter().flatten());
+        }
+        self.uses.insert(name.clone(), uses);
+        let meaning = match parameters.is_empty() {
+            true => Meaning::deferred(&body, &Scope::default()),
+            false => Meaning::Definition(Definition { parameters, body }.into()),
+        };
+        self.declare(&name, head.whole(), meaning)
+    }
+
+    /// Declares a constant.
+    pub fn parameter(&mut self, name: &Text, data: &Data) -> Result<()> {
+        let value = self.data(data, name.whole())?;
+        self.declare_value(name, value)
+    }
+
+    fn data(&mut self, data: &Data, at: Span) -> Result<Value> {
+        match data {
+            Data::Number(number) => Ok(Value::number(*number)),
+            Data::List(items) => items.iter().map(|item| self.data(item, at)).collect(),
+            Data::Lines(text) => {
+                self.expand(text.len() as u64, at)?;
+                let row =
+                    |line: &str| line.chars().map(|c| Value::Constant(c as i64, Tag::Character)).collect();
+                Ok(text.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(row).collect())
+            }
+            // A member of a set of names may have spaces in it.
+            Data::Formula(text) => match self.globals.get(&*text.text) {
+                Some(Meaning::Value(value @ Value::Constant(..))) => Ok(value.clone()),
+                _ => {
+                    let value = self.value(&parse(text)?, &Scope::default())?;
+                    self.constant_set(&value, text.whole())?;
+                    Ok(value)
+                }
+            },
+        }
+    }
+
+    /// The numbers in a constant, however its lists nest, and how they are written.
+    pub(super) fn constant_set(&mut self, value: &Value, at: Span) -> Result<(ValueSet, Tag)> {
+        let (mut ranges, mut common, mut unvisited) = (Vec::new(), None, vec![value]);
+        while let Some(value) = unvisited.pop() {
+            let (range, tag) = match *value {
+                Value::Constant(number, tag) => (number..=number, tag),
+                Value::List(List::Range(low, high, tag)) => (low..=high, tag),
+                Value::List(List::Items(ref items)) => {
+                    self.expand(items.len() as u64, at)?;
+                    unvisited.extend(items.iter());
+                    continue;
+                }
+                _ => return Err(at.error("this must be constant, but it depends on a variable")),
+            };
+            ranges.push(range);
+            common = Some(if common.is_none_or(|common| common == tag) { tag } else { Tag::Number });
+        }
+        Ok((ValueSet::from_ranges(ranges), common.unwrap_or(Tag::Number)))
+    }
+
+    fn dimension(&mut self, data: &Data, at: Span) -> Result<(usize, Notation)> {
+        let at = data.span_or(at);
+        let (length, tag) = match self.data(data, at)? {
+            Value::Constant(length @ 0.., _) => (length as u64, Tag::Number),
+            Value::Constant(length, _) => {
+                return Err(at.error(format!("a shape can't have the length {length}")));
+            }
+            Value::List(list @ List::Range(0, _, tag)) => (list.len(), tag),
+            _ => {
+                return Err(at
+                    .error("a dimension must be a number or a set of names")
+                    .with_hint("indices start at 0"));
+            }
+        };
+        Ok((length.try_into().unwrap_or(usize::MAX), self.notation(tag)))
+    }
+
+    /// Declares a variable, or with a `shape`, an array of them. The `domain` is a list, a range, or `bool`.
+    pub fn variable(&mut self, name: &Text, shape: &[Data], domain: &Data) -> Result<()> {
+        let at = name.whole();
+        let (shape, axes): (Vec<_>, Vec<_>) =
+            shape.iter().map(|data| self.dimension(data, at)).collect::<Result<_>>()?;
+        if shape.len() > MAX_NESTING {
+            return Err(at.error(format!("an array may have at most {MAX_NESTING} dimensions")));
+        }
+        let room = shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length.max(1)));
+        if room.saturating_add(self.problem.model.vars().len()) > MAX_VARIABLES {
+            return Err(
+                at.error(format!("this array takes the model past the limit of {MAX_VARIABLES} variables"))
+            );
+        }
+        let domain_at = domain.span_or(at);
+        let (mut values, tag) = match domain {
+            Data::Formula(text) if text.text.trim().eq_ignore_ascii_case("bool") => {
+                ((0..=1).into(), Tag::Boolean)
+            }
+            _ => match self.data(domain, at)? {
+                list @ Value::List(_) => self.constant_set(&list, domain_at)?,
+                _ => {
+                    return Err(domain_at
+                        .error("a domain must be a range, a list or \"bool\", not a number")
+                        .with_hint("write \"0..8\" or [3]"));
+                }
+            },
+        };
+        let count: usize = shape.iter().product();
+        self.expand((count as u64).saturating_mul(values.gaps().count() as u64), domain_at)?;
+        if values.is_empty() && count > 0 {
+            self.problem.law(|| format!("the domain of {} is empty", name.text), Atom::FALSE);
+            values = (0..=0).into();
+        }
+        let vars = self.problem.model.int_vars(count, values);
+        self.check_model(domain_at)?;
+        self.declare_value(name, nest(&shape, &vars))?;
+        let mut array = Array::new(&name.text, &shape, vars).written_as(self.notation(tag));
+        array.axes = axes;
+        self.problem.arrays.push(array);
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! From trees to constraints.
+//!
+//! Evaluation folds constants, and keeps sums and conditions symbolic for as long as it can, so that a comparison of
+//! sums becomes one linear constraint. Anything else gets a helper variable. A helper always has exactly one value for
+//! each assignment of the user's variables, so it neither removes nor repeats a solution.
+//!
+//! A division or an index that may be undefined leaves a *proviso*, which the nearest enclosing condition takes up:
+//! the relational semantics of Frisch and Stuckey (2009).
+
+mod arguments;
+mod arithmetic;
+mod comprehension;
+mod declare;
+mod evaluate;
+mod functions;
+mod index;
+mod logic;
+mod rule;
+mod scope;
+mod value;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use arguments::Arguments;
+use csp_core::{Atom, IntVar};
+use csp_problem::{Notation, Problem};
+pub use declare::Data;
+use rustc_hash::FxHashMap;
+use scope::Meaning;
+use value::{Condition, Tag, Terms, Value};
+
+use crate::error::{Result, Span};
+use crate::{Error, Library, MAX_CONSTRAINTS, MAX_EXPANSION};
+
+/// How many steps pass between looks at whether to stop.
+const STEPS_BETWEEN_LOOKS: u32 = 1 << 12;
+
+/// What a helper variable stands for. Asking twice gives the same one.
+#[derive(PartialEq, Eq, Hash)]
+enum Helper {
+    Sum(Terms),
+    Indicator(Atom),
+    Function(&'static str, Vec<IntVar>),
+}
+
+/// Adds declarations and rules to a [`Problem`]. Each method fails on a fault in the text that it is given, or past a
+/// limit of the language; the problem is then of no use.
+pub struct Compiler<'a> {
+    library: &'a Library,
+    problem: &'a mut Problem,
+    globals: FxHashMap<Rc<str>, Meaning>,
+    /// The names that each definition uses.
+    uses: FxHashMap<Rc<str>, Vec<Rc<str>>>,
+    name_sets: Vec<Arc<[String]>>,
+    helpers: FxHashMap<Helper, IntVar>,
+    provisos: Vec<Condition>,
+    depth: usize,
+    expansion: u64,
+    steps: u32,
+    should_stop: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Compiler<'a> {
+    /// A compiler that knows the arrays and constants that `problem` has so far.
+    pub fn new(library: &'a Library, problem: &'a mut Problem) -> Self {
+        let arrays =
+            problem.arrays.iter().map(|array| (&*array.name, declare::nest(&array.shape, &array.vars)));
+        let constants = problem.constants().map(|(name, value)| (name, Value::number(value)));
+        Self {
+            globals: arrays
+                .chain(constants)
+                .map(|(name, value)| (name.into(), Meaning::Value(value)))
+                .collect(),
+            library,
+            problem,
+            uses: FxHashMap::default(),
+            name_sets: Vec::new(),
+            helpers: FxHashMap::default(),
+            provisos: Vec::new(),
+            depth: 0,
+            expansion: 0,
+            steps: 0,
+            should_stop: &|| false,
+        }
+    }
+
+    /// Gives up, with an error that [is a stop](Error::is_stop), soon after `should_stop` returns true.
+    #[must_use]
+    pub fn stop_when(self, should_stop: &'a dyn Fn() -> bool) -> Self {
+        Self { should_stop, ..self }
+    }
+
+    fn notation(&self, tag: Tag) -> Notation {
+        match tag {
+            Tag::Number => Notation::Number,
+            Tag::Boolean => Notation::Boolean,
+            Tag::Character => Notation::Character,
+            Tag::Name(set) => Notation::Names(self.name_sets[set as usize].clone()),
+        }
+    }
+
+    /// Fails if `items` more would pass the limit.
+    fn check_room(&self, items: u64, at: Span) -> Result<()> {
+        if self.expansion.saturating_add(items) > MAX_EXPANSION {
+            return Err(
+                at.error(format!("this expands the model past the limit of {MAX_EXPANSION} list items"))
+            );
+        }
+        Ok(())
+    }
+
+    /// Counts `items` that are about to be made.
+    fn expand(&mut self, items: u64, at: Span) -> Result<()> {
+        self.check_room(items, at)?;
+        self.expansion += items;
+        Ok(())
+    }
+
+    fn step(&mut self, at: Span) -> Result<()> {
+        self.steps += 1;
+        if self.steps < STEPS_BETWEEN_LOOKS {
+            return Ok(());
+        }
+        self.steps = 0;
+        if (self.should_stop)() { Err(Error::stop(at)) } else { self.check_model(at) }
+    }
+
+    fn check_model(&self, at: Span) -> Result<()> {
+        if self.problem.model.constraints().len() > MAX_CONSTRAINTS {
+            return Err(
+                at.error(format!("this expands the model past the limit of {MAX_CONSTRAINTS} constraints"))
+            );
+        }
+        self.problem.model.check().map_err(|error| at.error(error))
+    }
+}
