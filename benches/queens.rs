@@ -99,11 +99,17 @@ fn generic() {
         return eprintln!("skipped the generic engine: needs fzn-gecode (Debian's flatzinc)");
     }
     let search = ["variable_order=dom", "value_order=min", "branching=binary", "propagation=value"];
-    let mut command = csp("queens 13 --all --threads 1 --format jsonl");
-    command.args(search.iter().flat_map(|key| ["--set".to_string(), format!("search.{key}")]));
-    let (ours, theirs) = (fastest(&mut command, Stdio::piped), fastest(&mut gecode, Stdio::piped));
-    assert_eq!(ours.output.lines().count(), theirs.output.matches("----------").count());
-    report("Generic engine, all of 13; Gecode", ours.cpu, theirs.cpu, "6x", ours.megabytes);
+    let search = search.map(|key| format!("--set search.{key}")).join(" ");
+    // Gecode's model has no output variables, so it does the work of the first row.
+    for (goal, work) in [("count", "all of 13"), ("all", "all of 13, printed")] {
+        let mut command = csp(&format!("queens 13 --{goal} --threads 1 --format jsonl {search}"));
+        let (ours, theirs) = (fastest(&mut command, Stdio::piped), fastest(&mut gecode, Stdio::piped));
+        let boards = theirs.output.matches("----------").count();
+        assert!(
+            ours.output.lines().count() == boards || ours.output.contains(&format!("\"count\": {boards},"))
+        );
+        report(&format!("Generic engine, {work}; Gecode"), ours.cpu, theirs.cpu, "6x", ours.megabytes);
+    }
 }
 
 fn list() {
