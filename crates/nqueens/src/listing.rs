@@ -9,6 +9,9 @@ use crate::symmetry::Group;
 use crate::vector_search::{self, Grid, Prefix, Prefixes, VectorSearch};
 use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, generic, ordered};
 
+/// More would only fill buffers while they wait for the one thread that writes.
+const MOST_THREADS: usize = 32;
+
 /// The boards of a question, lazily, in lexicographic order of columns, on the calling thread.
 pub struct Boards<'a> {
     source: Source,
@@ -194,7 +197,12 @@ impl<'a> Solver<'a> {
                     }
                 }
             };
-            ordered::for_each(if grid.n > 12 { self.threads } else { 1 }, prefixes, worker, consume)
+            ordered::for_each(
+                if grid.n > 12 { self.threads.min(MOST_THREADS) } else { 1 },
+                prefixes,
+                worker,
+                consume,
+            )
         } else {
             let mut rendered = Rendered::default();
             boards.try_for_each(|board| {

@@ -18,7 +18,8 @@ use crate::{Error, Method, RowModel, Solver, Square, Variant, generic};
 ///
 /// Each piece has a *tally*, which depends only on the question, the piece's number and [`Pieces::FORMAT`]:
 /// never on the threads, the instruction set or the order of work. [`Pieces::solutions`] turns the sum of all
-/// the tallies into the count. Neighbouring pieces share work, so they are best run in ranges.
+/// the tallies into the count. Neighbouring pieces share work, so they are best run in ranges; the pieces
+/// that stand for a symmetry class are scattered, so equal ranges make units of similar size.
 ///
 /// ```
 /// # use nqueens::{Question, Solver};
