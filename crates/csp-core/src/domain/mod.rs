@@ -136,7 +136,7 @@ impl Domains {
     #[inline(always)]
     pub(crate) fn set_bits(&mut self, var: usize, bits: u64) {
         let domain = self.save(var);
-        let (first, last) = (bits.trailing_zeros(), 63 - bits.leading_zeros() as i64);
+        let (first, last) = (bits.trailing_zeros(), i64::from(bits.ilog2()));
         domain.now = Extent { lower: [domain.base + i64::from(first), -(domain.base + last)], bits };
     }
 

@@ -39,22 +39,79 @@ impl CreepWatch {
         let domains = &engine.state.domains;
         let before =
             std::mem::replace(&mut self.bounds, domains.all.iter().map(|domain| domain.now.lower).collect());
-        let moved = before
-            .iter()
-            .zip(&self.bounds)
-            .map(|(before, now)| before != now && -(now[0] + now[1]) > NARROWEST);
-        let is_creeping: Vec<bool> = moved.collect();
-        if !is_creeping.contains(&true) {
-            return Ok(());
+        let has_moved =
+            |side: &Side| before.get(side.var()).is_some_and(|old| old[side.end()] != domains.lower(*side));
+        let moving: Vec<Side> = wide_sides(domains, NARROWEST).filter(has_moved).collect();
+        let reasoning = Reasoning::new(engine, &moving, (work - self.started) / 128);
+        if reasoning.refutes(None) {
+            return Err(engine.fail_by_path());
         }
-        let (single, cases): (Vec<_>, Vec<_>) =
-            gather(engine, &is_creeping).into_iter().partition(|group| group.len() == 1);
-        let mut budget = (work - self.started) / 32;
-        if refutes_every_case(&mut single.concat(), &cases, &mut budget) {
-            engine.state.fail::<true>(Cause::Path, None);
-            return Err(engine.blame(Culprit::Constraint(None)));
+        // The bounds may be creeping towards a solution far away. Then they can skip most of the way there.
+        for &side in moving.iter().take(4) {
+            let (lower, upper) =
+                (engine.state.domains.lower(side), -engine.state.domains.lower(side.opposite()));
+            let targets = [upper - NARROWEST / 2, upper - (upper - lower) / 2];
+            if let Some(passed) =
+                targets.into_iter().find(|&target| reasoning.refutes(Some(at_most(side, target))))
+            {
+                return engine.apply(Atom::bound(side, passed + 1), Cause::Path);
+            }
         }
         Ok(())
+    }
+}
+
+impl Engine {
+    /// Looks once at all the very wide variables. Search can creep too, by refuting one value at a time.
+    #[cold]
+    pub(super) fn look_for_cycles(&mut self) -> Result<(), Conflict> {
+        let wide: Vec<Side> = wide_sides(&self.state.domains, NARROWEST << 8).collect();
+        if Reasoning::new(self, &wide, 1 << 14).refutes(None) { Err(self.fail_by_path()) } else { Ok(()) }
+    }
+
+    fn fail_by_path(&mut self) -> Conflict {
+        self.state.fail::<true>(Cause::Path, None);
+        self.blame(Culprit::Constraint(None))
+    }
+}
+
+fn wide_sides(domains: &Domains, span: i64) -> impl Iterator<Item = Side> + '_ {
+    (0..2 * domains.all.len() as u32)
+        .map(Side)
+        .filter(move |&side| -(domains.lower(side) + domains.lower(side.opposite())) > span)
+}
+
+fn at_most(side: Side, bound: i64) -> Row {
+    Row { terms: vec![(side.var(), side.orient(1).into())], bound: bound.into() }
+}
+
+/// What is known of some variables: rows that hold, and groups of which one row holds.
+struct Reasoning {
+    rows: Vec<Row>,
+    cases: Vec<Vec<Row>>,
+    budget: u64,
+}
+
+impl Reasoning {
+    fn new(engine: &Engine, sides: &[Side], budget: u64) -> Self {
+        let domains = &engine.state.domains;
+        if sides.is_empty() || sides.len() as u64 > budget {
+            return Self { rows: Vec::new(), cases: Vec::new(), budget: 0 };
+        }
+        let mut is_creeping = vec![false; domains.all.len()];
+        sides.iter().for_each(|side| is_creeping[side.var()] = true);
+        let (single, cases): (Vec<_>, Vec<_>) =
+            gather(engine, &is_creeping).into_iter().partition(|group| group.len() == 1);
+        let bounds = sides
+            .iter()
+            .flat_map(|&side| [side, side.opposite()])
+            .map(|side| at_most(side.opposite(), -domains.lower(side)));
+        Self { rows: single.into_iter().flatten().chain(bounds).collect(), cases, budget }
+    }
+
+    fn refutes(&self, supposed: Option<Row>) -> bool {
+        let mut rows: Vec<Row> = self.rows.iter().cloned().chain(supposed).collect();
+        refutes_every_case(&mut rows, &self.cases, &mut self.budget.clone())
     }
 }
 

@@ -108,7 +108,7 @@ impl Edges {
     }
 
     /// Takes the value of a newly fixed variable from its neighbours.
-    #[inline]
+    #[inline(never)]
     pub(super) fn follow_fixed<const LEARN: bool>(
         &self,
         source: u32,
@@ -119,18 +119,32 @@ impl Edges {
         let (masked, differences) = (self.masked.get(source as usize), self.differences.get(source as usize));
         state.work += 4 + 2 * (masked.len() + differences.len()) as u64;
         for chunk in masked.chunks(64) {
-            // Which neighbours lose a value is close to random, so they are found first, without a branch.
-            let loses = |edge: &Masked| {
-                state.domains.all[edge.target as usize].now.bits & edge.pattern.rotate_left(bit) != 0
-            };
-            for at in ones(passing(chunk, loses)) {
+            // Which edges bite is close to random, so that is found first, without a branch.
+            let all = &state.domains.all[..];
+            for at in ones(passing(chunk, |edge| {
+                all[edge.target as usize].now.bits & edge.pattern.rotate_left(bit) != 0
+            })) {
                 let Masked { target, pattern } = chunk[at];
                 Self::remove_bits::<LEARN>(target as usize, pattern.rotate_left(bit), source, state)
                     .map_err(|_| FailedEdge::Merged { source, target })?;
             }
         }
+        if differences.is_empty() {
+            Ok(())
+        } else {
+            Self::follow_differences::<LEARN>(differences, source, value, state)
+        }
+    }
+
+    #[inline(never)]
+    fn follow_differences<const LEARN: bool>(
+        edges: &[Edge],
+        source: u32,
+        value: i64,
+        state: &mut State,
+    ) -> Result<(), FailedEdge> {
         let lost = |edge: &Edge| edge.target.orient(value + edge.shift);
-        for chunk in differences.chunks(64) {
+        for chunk in edges.chunks(64) {
             for at in ones(passing(chunk, |edge| state.domains.has(edge.target.var(), lost(edge)))) {
                 let atom =
                     Atom::new(Side::positive(chunk[at].target.var()), Test::NotEqual, lost(&chunk[at]));

@@ -119,6 +119,12 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether a variable with one value left still waits for its own branch.
+    #[inline]
+    pub fn is_textbook(&self) -> bool {
+        self.notes.branched.is_some()
+    }
+
     /// The variables that the last branch and its propagation narrowed.
     pub fn narrowed(&self) -> impl Iterator<Item = IntVar> + 'a {
         let state = &self.engine.state;

@@ -3,6 +3,8 @@
 use super::{Degrees, Node, Ranking, SearchEvent};
 use crate::IntVar;
 
+const SHORT_LIST: u64 = 128;
+
 cloneable_box!(VariableOrder, CloneVariableOrder);
 
 /// Picks the variable to branch on.
@@ -56,15 +58,18 @@ pub struct SmallestDomain(Ranking);
 
 impl VariableOrder for SmallestDomain {
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
-        // A short list is scanned fastest with no branch at all, which takes the size and the position in one number.
-        if vars.len() <= 32 {
-            let size = |x| node.size(x).min(u64::MAX >> 6) | u64::from(node.is_assigned(x)) << 58;
-            return vars
-                .iter()
-                .zip(0..)
-                .map(|(&x, at)| size(x) << 5 | at)
-                .min()
-                .map(|least| vars[least as usize % 32]);
+        // The scan can end at a variable that nothing could beat.
+        let (unbeatable, mut least) = (if node.is_textbook() { 1 } else { 2 }, u64::MAX);
+        for (&x, at) in vars.iter().zip(0..SHORT_LIST) {
+            // One number for the size and the position keeps the comparison free of branches.
+            let size = node.size(x).min(u64::MAX >> 8) | u64::from(node.is_assigned(x)) << 56;
+            if size == unbeatable {
+                return Some(x);
+            }
+            least = least.min(size * SHORT_LIST + at);
+        }
+        if vars.len() as u64 <= SHORT_LIST {
+            return vars.get((least % SHORT_LIST) as usize).copied();
         }
         self.0.lowest(vars, node, |x| node.size(x) as i64 as f64)
     }

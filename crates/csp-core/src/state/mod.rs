@@ -144,6 +144,15 @@ impl State {
         // A lazy reason must later be asked about the atom as its propagator spelt it.
         let respell = LEARN && !matches!(cause, Cause::Lazy { .. });
         let atom = if respell { canonical(atom, &self.domains) } else { atom };
+        let domain = &self.domains.all[atom.side.var()];
+        if !LEARN && domain.is_word && atom.test != Test::AtLeast {
+            let at = atom.value.wrapping_sub(domain.base) as u64;
+            let bit = u64::from(at < 64) << (at % 64);
+            return self.narrow(
+                atom.side.var(),
+                domain.now.bits & if atom.test == Test::Equal { bit } else { !bit },
+            );
+        }
         match atom.test {
             Test::AtLeast => self.raise::<LEARN>(atom.side, atom.value, cause),
             Test::Equal => self.assign::<LEARN>(atom.side, atom.value, cause),
@@ -197,10 +206,21 @@ impl State {
         if bits == 0 {
             return Err(Conflict(()));
         }
+        // In many puzzles, not-equal edges are all that listens.
+        if self.domains.all[var].listeners == listen::DIFFERS {
+            self.domains.set_bits(var, bits);
+            push_if(&mut self.fixed, var as u32, bits & (bits - 1) == 0);
+        } else {
+            self.narrow_and_notify(var, bits);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn narrow_and_notify(&mut self, var: usize, bits: u64) {
         let old = self.domains.all[var].now;
         self.domains.set_bits(var, bits);
         self.notify(var, &old);
-        Ok(())
     }
 
     #[inline]

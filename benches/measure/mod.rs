@@ -1,0 +1,28 @@
+//! Runs a program, and measures what it used.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+#[allow(dead_code, reason = "each benchmark reads its own part")]
+pub struct Run {
+    pub cpu: f64,
+    pub wall: f64,
+    pub megabytes: f64,
+    pub output: String,
+}
+
+/// `None` if the program is missing or fails.
+pub fn try_run(command: &mut Command, output: Stdio) -> Option<Run> {
+    let start = Instant::now();
+    let mut child = command.stdin(Stdio::null()).stdout(output).spawn().ok()?;
+    let mut output = String::new();
+    if let Some(mut pipe) = child.stdout.take() {
+        pipe.read_to_string(&mut output).ok()?;
+    }
+    let used = child.wait4().ok().filter(|used| used.status.success())?.rusage;
+    let (cpu, wall) = ((used.utime + used.stime).as_secs_f64(), start.elapsed().as_secs_f64());
+    Some(Run { cpu, wall, megabytes: used.maxrss as f64 / 1e6, output })
+}
