@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use csp_flatzinc::FlatZinc;
+use rand::SeedableRng;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::checker::{Names, Term, first_broken};

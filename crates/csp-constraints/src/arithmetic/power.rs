@@ -141,8 +141,10 @@ impl Propagator for Power {
     }
 
     fn relax(&self, to: &mut Relaxation) {
-        if to.value(self.exponent) == Some(1) {
+        if to.min(self.exponent) >= 1 && to.min(self.base) >= 0 || to.value(self.exponent) == Some(1) {
             to.less_equal(self.base, self.result);
+        }
+        if to.value(self.exponent) == Some(1) {
             to.less_equal(self.result, self.base);
         }
     }

@@ -9,7 +9,7 @@ use csp_core::{
 use super::{Task, relax_exclusive_pairs};
 
 pub(super) fn post(tasks: &[Task], to: &mut Builder) {
-    if tasks.len() > 2 {
+    if tasks.len() > 1 {
         to.add(EdgeFinding { tasks: tasks.to_vec(), windows: Vec::new(), work_from: Vec::new() });
     }
 }

@@ -171,7 +171,7 @@ impl Constraint for Disjunctive {
         self.durations.iter().for_each(|duration| to.clause([duration.at_least(0)]));
         let tasks = tasks(&self.starts, &self.durations, std::iter::repeat(IntVar::constant(1)));
         edge_finding::post(&tasks, to);
-        let orders_all = to.is_learning() && tasks.len() <= MOST_ORDERED_TASKS || tasks.len() < 3;
+        let orders_all = to.is_learning() && tasks.len() <= MOST_ORDERED_TASKS;
         for (a, b) in pairs(&tasks) {
             // Edge finding enforces a pair whose durations are known and not 0.
             if orders_all
@@ -226,7 +226,7 @@ impl Constraint for Diffn {
             post_one_of([a.ends_before(b), b.ends_before(a), c.ends_before(d), d.ends_before(c)], &[], to)?;
         }
         // Seen along one axis, the rectangles are tasks that share the extent of the other.
-        if widths.iter().chain(heights).all(|&size| to.min(size) >= 0) && xs.len() > 2 {
+        if widths.iter().chain(heights).all(|&size| to.min(size) >= 0) && xs.len() > 1 {
             for (tasks, other) in [(&across, &up), (&up, &across)] {
                 let low = other.iter().map(|task| to.min(task.start)).min().unwrap_or(0);
                 let high =

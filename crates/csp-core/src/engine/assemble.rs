@@ -170,6 +170,7 @@ impl Engine {
             limits,
             stop,
             next_poll: 0,
+            is_fresh: true,
             propagations: 0,
         })
     }

@@ -9,7 +9,7 @@ use super::{Culprit, Engine};
 use crate::propagate::Row;
 use crate::state::Cause;
 use crate::variable::Side;
-use crate::{Conflict, IntVar, Relaxation};
+use crate::{Atom, Conflict, Domains, IntVar, Relaxation};
 
 /// A narrower domain is emptied sooner by letting it creep.
 const NARROWEST: i64 = 4096;
@@ -124,6 +124,12 @@ fn gather(engine: &Engine, is_creeping: &[bool]) -> Vec<Vec<Row>> {
         {
             relaxation
                 .less_equal(IntVar { side, offset: edge.shift }, IntVar { side: edge.target, offset: 0 });
+        }
+    }
+    for source in (0..is_creeping.len()).filter(|&var| is_creeping[var]) {
+        for edge in engine.edges.differences.get(source).iter().filter(|edge| source < edge.target.var()) {
+            let (x, y) = (IntVar::at(source) + edge.shift, IntVar { side: edge.target, offset: 0 });
+            relaxation.one_of([([(1, x), (-1, y)], -1), ([(1, y), (-1, x)], -1)]);
         }
     }
     for slot in

@@ -37,7 +37,7 @@ pub(super) struct Edges {
     masked: Groups<Masked>,
     /// The edges behind `masked`.
     merged: Groups<Edge>,
-    differences: Groups<Edge>,
+    pub(super) differences: Groups<Edge>,
     /// By source side.
     pub(super) precedences: Groups<Edge>,
 }

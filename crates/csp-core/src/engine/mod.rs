@@ -53,6 +53,7 @@ pub(crate) struct Engine {
     /// Set when a limit cut propagation short. The `Conflict` that comes with it refutes nothing.
     pub(crate) stop: Option<Stop>,
     next_poll: u64,
+    is_fresh: bool,
     pub(crate) propagations: u64,
 }
 
@@ -64,6 +65,11 @@ impl Engine {
             return Err(Conflict(()));
         }
         let result = if self.is_learning { self.run::<true>() } else { self.run::<false>() };
+        let result = if result.is_ok() && std::mem::take(&mut self.is_fresh) {
+            self.look_for_cycles()
+        } else {
+            result
+        };
         result.inspect_err(|_| self.abandon())
     }
 

@@ -39,7 +39,7 @@ impl Relaxation<'_> {
         let rows: Option<Vec<Row>> = cases.into_iter().map(|(terms, bound)| self.row(terms, bound)).collect();
         let Some(mut rows) = rows else { return };
         rows.retain(|row| self.least(row).is_none_or(|least| least <= row.bound));
-        if rows.iter().all(|row| row.terms.len() > 1) {
+        if rows.iter().any(|row| row.terms.len() > 1) && rows.iter().all(|row| !row.terms.is_empty()) {
             self.groups.push(rows);
         }
     }

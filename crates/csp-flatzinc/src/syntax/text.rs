@@ -69,8 +69,10 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn expected<T>(&self, wanted: &str) -> Parsed<T> {
+        let is_last = self.program.text[self.program.span(self.token.text).end..].trim_start().is_empty()
+            && self.token.text != ";";
         let message = match self.token.kind {
-            Kind::End => format!("the file ends where {wanted} belongs; it may have been cut off"),
+            _ if is_last => format!("the file ends where {wanted} belongs; it may have been cut off"),
             Kind::Float => NO_FLOATS.to_owned(),
             Kind::Huge => "this number does not fit 64 bits".to_owned(),
             _ => format!("expected {wanted}, found {:?}", brief(self.token.text)),
