@@ -22,6 +22,7 @@ struct Line<'a> {
 
 /// The marks of the squares on a line.
 fn squares(line: &str) -> Vec<&str> {
+    let line = line.split_once(" #").map_or(line, |(squares, _comment)| squares);
     // A whole puzzle may be followed by its rating, its name or its solution.
     let first = line
         .split([' ', '\t', ',', ';', ':', '#'])
