@@ -9,6 +9,9 @@ use crate::syntax::{Clause, Expr};
 
 /// A loop whose first round, times its length, comes to this many times the limit is refused there and then.
 const HOPELESS: u64 = 20;
+/// So is one that, after one part in `SAMPLE` of its rounds, is on course for `MARGIN` times the limit of constraints.
+const SAMPLE: u64 = 64;
+const MARGIN: usize = 3;
 
 type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Compiler<'a>, &Scope) -> Result<()>;
 
@@ -54,7 +57,7 @@ impl<'a> Compiler<'a> {
             Some((Clause::For(name, list), rest)) => {
                 let list = self.loop_list(list, scope)?;
                 self.expand(list.len(), at)?;
-                let before = self.expansion;
+                let (before, posted_before) = (self.expansion, self.problem.model.constraints().len());
                 for (round, item) in list.iter().enumerate() {
                     let inner = scope.with(name, Meaning::Value(item));
                     self.descend(at, |this| this.walk(rest, &inner, at, visit)).map_err(
@@ -66,6 +69,10 @@ impl<'a> Compiler<'a> {
                     let forecast = (self.expansion - before).saturating_mul(list.len());
                     if round == 0 && forecast > HOPELESS * MAX_EXPANSION {
                         self.check_room(forecast, at)?;
+                    }
+                    if (round as u64 + 1) == list.len() / SAMPLE {
+                        let posted = self.problem.model.constraints().len() - posted_before;
+                        self.check_constraints(posted * SAMPLE as usize / MARGIN, at)?;
                     }
                 }
                 Ok(())

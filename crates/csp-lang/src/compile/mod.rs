@@ -126,12 +126,17 @@ impl<'a> Compiler<'a> {
         if (self.should_stop)() { Err(Error::stop(at)) } else { self.check_model(at) }
     }
 
-    fn check_model(&self, at: Span) -> Result<()> {
-        if self.problem.model.constraints().len() > MAX_CONSTRAINTS {
+    fn check_constraints(&self, count: usize, at: Span) -> Result<()> {
+        if count > MAX_CONSTRAINTS {
             return Err(
                 at.error(format!("this expands the model past the limit of {MAX_CONSTRAINTS} constraints"))
             );
         }
+        Ok(())
+    }
+
+    fn check_model(&self, at: Span) -> Result<()> {
+        self.check_constraints(self.problem.model.constraints().len(), at)?;
         self.problem.model.check().map_err(|error| at.error(error))
     }
 }
