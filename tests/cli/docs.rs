@@ -1,0 +1,74 @@
+//! Runs the manual.
+//!
+//! A block marked `file=NAME` is saved under that name, and one marked `from=PATH` must be part of that file. In a
+//! `console` block, each `$` line is run, and must print the lines that follow it; `...` stands for any text.
+#![cfg(unix)]
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::CSP;
+
+fn matches(pattern: &str, text: &str) -> bool {
+    match pattern.split_once("...") {
+        None => pattern == text,
+        Some((start, rest)) => text.strip_prefix(start).is_some_and(|text| {
+            (0..=text.len()).any(|skip| text.get(skip..).is_some_and(|text| matches(rest, text)))
+        }),
+    }
+}
+
+fn run(page: &str) {
+    let (folder, programs) = (tempfile::tempdir().unwrap(), Path::new(CSP).parent().unwrap());
+    std::os::unix::fs::symlink(fs::canonicalize("examples").unwrap(), folder.path().join("examples"))
+        .unwrap();
+    // `cargo test` has built the examples, so `cargo run --example NAME [--] ...` need only start one.
+    let shell = r#"csp() { "$PROGRAMS/csp" "$@"; }
+        cargo() { name=$3; shift 3; [ "$1" = -- ] && shift; "$PROGRAMS/examples/$name" "$@"; }
+        exec 2>&1"#;
+    let (text, mut commands) = (fs::read_to_string(page).unwrap(), 0);
+    for block in text.split("\n```").skip(1).step_by(2) {
+        let (marks, body) = block.split_once('\n').unwrap();
+        if let Some((_, name)) = marks.split_once(" file=") {
+            fs::write(folder.path().join(name), format!("{body}\n")).unwrap();
+        } else if let Some((_, path)) = marks.split_once(" from=") {
+            assert!(fs::read_to_string(path).unwrap().contains(body), "{page} has strayed from {path}");
+        } else if marks == "console" {
+            for step in format!("\n{body}").split("\n$ ").skip(1) {
+                let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+                let mut sh = Command::new("sh");
+                sh.args(["-c", &format!("{shell}\n{command}")])
+                    .env("PROGRAMS", programs)
+                    .current_dir(&folder);
+                let output = String::from_utf8(sh.output().unwrap().stdout).unwrap();
+                assert!(
+                    matches(expected.trim_end(), output.trim_end()),
+                    "{page}: `{command}` printed:\n{output}"
+                );
+                commands += 1;
+            }
+        }
+    }
+    assert!(commands > 0, "{page}");
+}
+
+#[test]
+fn the_command_line_page_runs() {
+    run("docs/command-line.md");
+}
+
+#[test]
+fn the_problem_files_page_runs() {
+    run("docs/problem-files.md");
+}
+
+#[test]
+fn the_language_page_runs() {
+    run("docs/language.md");
+}
+
+#[test]
+fn the_tutorial_runs() {
+    run("docs/puzzles.md");
+}
