@@ -14,7 +14,7 @@ use crate::state::{Cause, Literal};
 use crate::{Atom, IntVar, RestartPolicy, SearchEvent, Setback, Stats, Stop};
 
 /// A tactic that shares the learner gives way after this many conflicts, whatever the restart policy says.
-const LONGEST_TURN: u64 = 1000;
+const LONGEST_TURN: u64 = 300;
 const NEIGHBORHOOD_CONFLICTS: u64 = 50;
 const LONGEST_SHARED_CLAUSE: usize = 8;
 
@@ -59,6 +59,9 @@ pub(crate) struct Learner {
     best_values: Vec<i64>,
     stride: i64,
     has_improved: bool,
+    /// Over the conflicts under the stages' order: the levels in their clauses, and all the levels.
+    levels_blamed: u64,
+    levels_seen: u64,
     failures_in_run: u64,
     must_restart: bool,
     /// Whether the root has to be looked after before the next decision.
@@ -99,6 +102,8 @@ impl Learner {
             best_values: Vec::new(),
             stride: 0,
             has_improved: false,
+            levels_blamed: 0,
+            levels_seen: 0,
             failures_in_run: 0,
             must_restart: false,
             is_between_runs: true,
@@ -174,6 +179,10 @@ impl Learner {
             }
         }
         self.activity.decay();
+        if self.tactics.current() == Tactic::Stages {
+            self.levels_blamed += u64::from(glue);
+            self.levels_seen += self.engine.state.level() as u64;
+        }
         self.backtrack(backjump);
         let cause = match self.scratch.1.len() {
             1 => Cause::Decision,
@@ -315,7 +324,8 @@ impl Learner {
         {
             Some(literal) => {
                 let atom = self.engine.state.literals.atom(literal);
-                match self.best_values.get(atom.side.var()) {
+                // Staying near the best solution finds better ones, and saved phases prove more, so they alternate.
+                match self.best_values.get(atom.side.var()).filter(|_| self.stats.restarts % 4 < 2) {
                     _ if self.manner.has_value_order => {
                         self.guide.branch_on(atom.var(), 0, &self.engine, branches)
                     }
@@ -375,6 +385,11 @@ impl Learner {
             }
             None => model.vars().map(differs).collect(),
         }
+    }
+
+    /// The share of the decisions that a clause usually rests on. Near 1, a clause says no more than plain search knows.
+    pub(crate) fn blamed_share(&self) -> f64 {
+        (self.levels_blamed as f64 + 50.0) / (self.levels_seen as f64 + 100.0)
     }
 
     pub(crate) fn work(&self) -> u64 {

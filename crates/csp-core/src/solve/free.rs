@@ -1,7 +1,7 @@
-//! Free search: plain and learning search take turns on one thread, and the one that looks closer to done gets more.
+//! Free search: plain and learning search take turns on one thread, and whichever looks closer to done gets more.
 //!
-//! Plain search can estimate how much of its tree is left (Knuth, 1975). While that promises an end within a few
-//! times the effort so far, it gets most of the work; when it is hopeless, it gets a trickle.
+//! Two things are observed. Plain search can estimate how much of its tree is left (Knuth, 1975), and the learner can
+//! tell whether its clauses say more than plain search knows anyway.
 
 use std::sync::Arc;
 
@@ -12,75 +12,149 @@ use crate::{ModelError, Stats, Stop};
 
 /// Plain search runs alone for this long, plus about what building a second engine would cost.
 const HEAD_START: u64 = 1 << 21;
+/// Plain search in a second order joins after this many head starts.
+const RIVAL_DELAY: u64 = 6;
 
-pub(super) struct Free {
-    job: Arc<Job>,
-    plain: Tree,
-    learner: Option<Learner>,
-    is_learner_spent: bool,
-    /// The work that plain search is owed; the learner runs while this is negative.
-    credit: f64,
-    /// Plain search's work and share left at two earlier moments, the older first.
+/// A search that needs more than this many times the effort so far is taken to be going nowhere.
+const HORIZON: f64 = 200.0;
+
+/// A plain search, with its work and share left at two earlier moments, the older first.
+struct Plain {
+    tree: Tree,
     marks: [(u64, f64); 2],
 }
 
-impl Free {
-    pub(super) fn new(job: Arc<Job>) -> Result<Self, ModelError> {
-        let plain = job.tree(0)?;
-        let credit = (HEAD_START + 64 * plain.model_size()) as f64;
-        Ok(Self { job, plain, learner: None, is_learner_spent: false, credit, marks: [(0, 1.0); 2] })
+impl Plain {
+    fn new(tree: Tree) -> Self {
+        Self { tree, marks: [(0, 1.0); 2] }
     }
 
-    /// The share of the effort that plain search deserves.
-    fn plain_share(&mut self) -> f64 {
-        let (work, left) = (self.plain.work(), self.plain.share_left().unwrap_or(1.0));
+    /// The work that it needs to finish, at its recent pace.
+    fn work_to_go(&mut self) -> f64 {
+        let (work, left) = (self.tree.work(), self.tree.share_left().unwrap_or(1.0));
         if work > 2 * self.marks[1].0 {
             self.marks = [self.marks[1], (work, left)];
         }
         let (old_work, old_left) = self.marks[0];
-        let work_to_go = left / (old_left - left).max(f64::MIN_POSITIVE) * (work - old_work) as f64;
-        let spent = (work + self.learner.as_ref().map_or(0, Learner::work)) as f64;
-        let share = match work_to_go / spent {
-            ratio if ratio < 4.0 => 0.85,
-            ratio if ratio < 40.0 => 0.65,
-            ratio if ratio < 1000.0 => 0.35,
-            _ => 0.1,
+        left / (old_left - left).max(1e-30) * (work - old_work) as f64
+    }
+}
+
+pub(super) struct Free {
+    job: Arc<Job>,
+    /// In the model's order if it has one, else the engine's; and later in the other too.
+    plains: Vec<Plain>,
+    learner: Option<Learner>,
+    is_learner_spent: bool,
+    head_start: u64,
+    /// The work that plain search is owed, of which the learner runs while it is negative; and that the second order is.
+    credit: f64,
+    rival_credit: f64,
+}
+
+impl Free {
+    pub(super) fn new(job: Arc<Job>) -> Result<Self, ModelError> {
+        let tree = job.tree(0)?;
+        let head_start = HEAD_START + 32 * tree.model_size();
+        let (plains, credit) = (vec![Plain::new(tree)], head_start as f64);
+        Ok(Self {
+            job,
+            plains,
+            learner: None,
+            is_learner_spent: false,
+            head_start,
+            credit,
+            rival_credit: 0.0,
+        })
+    }
+
+    fn total(&self, of_tree: fn(&Tree) -> u64, of_learner: fn(&Learner) -> u64) -> u64 {
+        self.plains.iter().map(|plain| of_tree(&plain.tree)).chain(self.learner.iter().map(of_learner)).sum()
+    }
+
+    fn nodes_left(&self) -> u64 {
+        self.job
+            .solver
+            .node_limit
+            .map_or(u64::MAX, |limit| limit.saturating_sub(self.total(Tree::nodes, Learner::nodes)))
+    }
+
+    /// The work that plain search deserves for each unit that the learner does.
+    fn plain_odds(&mut self) -> f64 {
+        let work_to_go = self.plains.iter_mut().map(Plain::work_to_go).fold(f64::INFINITY, f64::min);
+        let by_progress = match work_to_go / self.total(Tree::work, Learner::work) as f64 {
+            ..4.0 => 4.0,
+            ..HORIZON => 1.5,
+            _ => 0.5,
+        };
+        let blamed = self.learner.as_ref().map_or(0.5, Learner::blamed_share);
+        let by_clauses = match blamed {
+            ..0.4 => 0.3,
+            ..0.65 => 1.0,
+            _ => 3.0,
         };
         // With other threads learning, this one is the only place for plain search.
-        if self.job.threads > 1 && share > 0.3 { 0.95 } else { share }
+        f64::min(by_progress * by_clauses, 5.0) * if self.job.threads > 1 { 8.0 } else { 1.0 }
+    }
+
+    fn advance_plain(&mut self, work: u64) -> Turn {
+        if self.plains.len() == 1 && self.total(Tree::work, Learner::work) > RIVAL_DELAY * self.head_start {
+            self.plains.extend(self.job.rival_tree().map(Plain::new));
+            self.rival_credit = self.head_start as f64;
+        }
+        let (is_rival, nodes_left) = (self.rival_credit > 0.0 && self.plains.len() > 1, self.nodes_left());
+        let tree = &mut self.plains[usize::from(is_rival)].tree;
+        let before = tree.work();
+        tree.node_limit = tree.nodes().saturating_add(nodes_left);
+        let turn = tree.advance(work);
+        let spent = (tree.work() - before) as f64;
+        self.credit -= spent;
+        let horizon = HORIZON * self.total(Tree::work, Learner::work) as f64;
+        if let [first, rival] = &mut self.plains[..] {
+            let is_ahead = rival.work_to_go() < horizon.min(first.work_to_go() / 4.0);
+            // A model's own order is usually the better guess.
+            let odds = if is_ahead {
+                1.0
+            } else if self.job.solver.stages.is_empty() {
+                0.5
+            } else {
+                0.15
+            };
+            self.rival_credit += if is_rival { -spent } else { odds * spent };
+        }
+        turn
+    }
+
+    fn advance_learner(&mut self, work: u64) -> Turn {
+        if self.learner.is_none() {
+            self.learner = self.job.learner(0).ok();
+        }
+        let (odds, nodes_left) = (self.plain_odds(), self.nodes_left());
+        let turn = self.learner.as_mut().map(|learner| {
+            let before = learner.work();
+            learner.node_limit = learner.nodes().saturating_add(nodes_left);
+            let turn = learner.advance(4 * work);
+            self.credit += (learner.work() - before) as f64 * odds;
+            turn
+        });
+        let turn = turn.filter(|turn| *turn != Turn::Stopped(Stop::MemoryLimit));
+        self.is_learner_spent = turn.is_none();
+        turn.unwrap_or(Turn::Paused)
     }
 }
 
 impl Search for Free {
     fn advance(&mut self, work: u64) -> Turn {
-        let node_limit = self.job.solver.node_limit.unwrap_or(u64::MAX);
         if self.credit >= 0.0 || self.is_learner_spent {
-            let before = self.plain.work();
-            self.plain.node_limit =
-                node_limit.saturating_sub(self.learner.as_ref().map_or(0, Learner::nodes));
-            let turn = self.plain.advance(work);
-            self.credit -= (self.plain.work() - before) as f64;
-            return turn;
+            self.advance_plain(work)
+        } else {
+            self.advance_learner(work)
         }
-        if self.learner.is_none() {
-            self.learner = self.job.learner(0).ok();
-        }
-        let share = self.plain_share();
-        let Some(learner) = &mut self.learner else {
-            self.is_learner_spent = true;
-            return Turn::Paused;
-        };
-        let before = learner.work();
-        learner.node_limit = node_limit.saturating_sub(self.plain.nodes());
-        let turn = learner.advance(4 * work);
-        self.credit += (learner.work() - before) as f64 * share / (1.0 - share);
-        self.is_learner_spent = turn == Turn::Stopped(Stop::MemoryLimit);
-        if self.is_learner_spent { Turn::Paused } else { turn }
     }
 
     fn stats(&self) -> Stats {
-        let mut stats = self.plain.stats();
-        self.learner.iter().for_each(|learner| stats.add(&learner.stats()));
-        stats
+        let mut total = self.learner.as_ref().map(Learner::stats).unwrap_or_default();
+        self.plains.iter().for_each(|plain| total.add(&plain.tree.stats()));
+        total
     }
 }

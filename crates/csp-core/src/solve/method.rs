@@ -203,12 +203,25 @@ impl Job {
         Ok(tree)
     }
 
+    /// Plain search in the order that [`Self::tree`] does not use: the model's own, or the engine's.
+    pub(super) fn rival_tree(&self) -> Result<Tree, ModelError> {
+        let mut plan = self.plan.clone();
+        for stage in &mut plan.stages {
+            stage.variable_order = if self.solver.stages.is_empty() {
+                crate::InputOrder.into()
+            } else {
+                DomWdeg::default().into()
+            };
+        }
+        Ok(Tree::new(self.engine(false)?, plan, None, self.exchange.clone()))
+    }
+
     pub(super) fn learner(&self, thread: usize) -> Result<Learner, ModelError> {
         let (solver, named) = (&self.solver, &self.solver.named);
         let follows_stages = named.names_an_order() || !solver.stages.is_empty() && !solver.is_free;
         let mut tactics = match self.method {
             Method::Free => {
-                [vec![(Tactic::Stages, 1.0), (Tactic::Activity, 1.0)], vec![(Tactic::Activity, 1.0)]]
+                [vec![(Tactic::Stages, 0.5), (Tactic::Activity, 1.0)], vec![(Tactic::Activity, 1.0)]]
                     [thread % 2]
                     .clone()
             }
@@ -218,7 +231,7 @@ impl Job {
         if self.goal == Goal::Best && named.neighborhoods.unwrap_or(self.method == Method::Free) {
             tactics.push((
                 Tactic::Neighborhood,
-                if self.method == Method::Free && thread % 3 != 2 { 0.15 } else { 2.0 },
+                if self.method == Method::Free && thread % 3 != 2 { 0.08 } else { 2.0 },
             ));
         }
         // Threads must differ to be of use to each other.
