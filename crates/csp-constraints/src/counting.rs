@@ -71,7 +71,15 @@ impl Constraint for CountTrue {
         let atoms: Vec<Atom> = self.atoms.iter().copied().filter(|&atom| !to.holds(!atom)).collect();
         let (order, place) = ((0..atoms.len()).collect(), (0..atoms.len()).collect());
         let (open, hits) = (to.cell(atoms.len() as i64), to.cell(0));
-        to.add(Tally { atoms, total: self.total, order, place, open, hits });
+        to.add(Tally {
+            is_hit: vec![false; atoms.len()],
+            atoms,
+            total: self.total,
+            order,
+            place,
+            open,
+            hits,
+        });
         Ok(())
     }
 }
@@ -165,37 +173,42 @@ struct Tally {
     /// A sparse set: the first `open` of `order` are the atoms not yet counted, and `place` is its inverse.
     order: Vec<usize>,
     place: Vec<usize>,
+    /// For each atom that has been counted, whether it holds.
+    is_hit: Vec<bool>,
     open: Cell,
     hits: Cell,
 }
 
-/// A lazy reason's data: it rests on the atoms that hold, or on those that don't; and on the total too, or not.
-const MISSES: u64 = 1;
-const FORCED: u64 = 2;
+/// A lazy reason's data is the number of open atoms, with two flags: it rests on the atoms that don't hold, rather
+/// than those that do; and on the total too.
+const MISSES: u64 = 1 << 32;
+const FORCED: u64 = 1 << 33;
 
 impl Propagator for Tally {
     fn subscribe(&self, to: &mut Subscriptions) {
         to.watch(self.total, Event::Bounds);
         for (at, &atom) in self.atoms.iter().enumerate() {
-            to.watch_atom_tagged(atom, at);
-            to.watch_atom_tagged(!atom, at);
+            to.watch_atom_tagged(atom, 2 * at + 1);
+            to.watch_atom_tagged(!atom, 2 * at);
         }
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
         let (mut open, mut hits) = (cx.get(self.open) as usize, cx.get(self.hits));
-        while let Some(at) = cx.next_changed() {
-            let (is_hit, place) = (cx.holds(self.atoms[at]), self.place[at]);
-            if place < open && (is_hit || cx.holds(!self.atoms[at])) {
+        while let Some(tag) = cx.next_changed() {
+            let (at, is_hit, place) = (tag / 2, tag % 2 == 1, self.place[tag / 2]);
+            cx.charge(8);
+            if place < open && cx.holds(if is_hit { self.atoms[at] } else { !self.atoms[at] }) {
                 (open, hits) = (open - 1, hits + i64::from(is_hit));
                 self.order.swap(place, open);
+                self.is_hit[at] = is_hit;
                 (self.place[self.order[place]], self.place[at]) = (place, open);
             }
         }
         cx.set(self.open, open as i64);
         cx.set(self.hits, hits);
-        cx.set_min(self.total, hits, Lazy(0))?;
-        cx.set_max(self.total, hits + open as i64, Lazy(MISSES))?;
+        cx.set_min(self.total, hits, Lazy(open as u64))?;
+        cx.set_max(self.total, hits + open as i64, Lazy(open as u64 | MISSES))?;
         let (is_full, is_starved) = (cx.max(self.total) == hits, cx.min(self.total) == hits + open as i64);
         if !is_full && !is_starved {
             return Ok(Status::Again);
@@ -203,7 +216,7 @@ impl Propagator for Tally {
         for atom in self.order[..open].iter().map(|&at| self.atoms[at]) {
             cx.infer(
                 if is_full { !atom } else { atom },
-                Lazy(if is_full { FORCED } else { FORCED | MISSES }),
+                Lazy(open as u64 | FORCED | if is_full { 0 } else { MISSES }),
             )?;
         }
         Ok(Status::Entailed)
@@ -216,16 +229,12 @@ impl Propagator for Tally {
         } else {
             (self.atoms.len() as i64 - self.total, true)
         };
-        let mut needed = if data & FORCED == 0 { inferred.value_for(total) } else { why.max(total) };
+        let needed = if data & FORCED == 0 { inferred.value_for(total) } else { why.max(total) };
         why.extend((data & FORCED != 0).then(|| total.at_most(needed)));
-        // An atom that was forced the other way already is the conflict itself, not a part of its reason.
-        let forced = (data & FORCED != 0).then_some(!inferred);
-        // The order lists the atoms that were counted first at its end.
-        for atom in self.order.iter().rev().map(|&at| if flips { !self.atoms[at] } else { self.atoms[at] }) {
-            if needed > 0 && Some(atom) != forced && why.holds(atom) {
-                why.push(atom);
-                needed -= 1;
-            }
-        }
+        // The atoms counted by then are still at the end of the order, the earliest last.
+        let counted = self.order[data as u32 as usize..].iter().rev().filter(|&&at| self.is_hit[at] != flips);
+        why.extend(
+            counted.take(needed as usize).map(|&at| if flips { !self.atoms[at] } else { self.atoms[at] }),
+        );
     }
 }

@@ -48,7 +48,7 @@ impl Domains {
     }
 
     /// Whether `atom` holds for every value that is left. For "it can't hold", ask about `!atom`.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, atom: Atom) -> bool {
         match atom.test {
             Test::AtLeast => self.lower(atom.side) >= atom.value,

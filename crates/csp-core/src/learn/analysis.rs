@@ -113,7 +113,7 @@ impl Analysis {
     fn explain(&mut self, position: usize, needed: Atom, engine: &mut Engine) {
         let (atom, start) = (engine.in_entry_terms(position, needed), self.reason.len());
         engine.explain(position, atom, &mut self.reason);
-        engine.state.work += 16 + 6 * (self.reason.len() - start) as u64;
+        engine.state.work += 16 + 10 * (self.reason.len() - start) as u64;
         if let Some(audit) = &mut self.audit {
             audit.check_order(&self.reason[start..], position, engine);
             audit.check(&self.reason[start..], atom);

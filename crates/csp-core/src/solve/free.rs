@@ -113,13 +113,8 @@ impl Free {
         if let [first, rival] = &mut self.plains[..] {
             let is_ahead = rival.work_to_go() < horizon.min(first.work_to_go() / 4.0);
             // A model's own order is usually the better guess.
-            let odds = if is_ahead {
-                1.0
-            } else if self.job.solver.stages.is_empty() {
-                0.5
-            } else {
-                0.15
-            };
+            let odds =
+                if is_ahead { 3.0 } else { 1.0 } * if self.job.solver.stages.is_empty() { 0.8 } else { 0.12 };
             self.rival_credit += if is_rival { -spent } else { odds * spent };
         }
         turn

@@ -143,7 +143,10 @@ impl Literals {
                 self.by_bit[place + bit][kind]
             } else {
                 let list = &self.by_value[place][kind];
-                list[list.binary_search_by_key(&plain.value, |entry| entry.0).map_err(|_| plain)?].1
+                list.get(position_from(list, plain.value))
+                    .filter(|entry| entry.0 == plain.value)
+                    .ok_or(plain)?
+                    .1
             }
         };
         Ok(Literal(found.0 ^ u32::from(flipped)))
@@ -251,10 +254,20 @@ impl Literals {
     }
 }
 
+/// The first entry from `value` on. Models often name every value, and then its place needs no search.
+#[inline]
+fn position_from(list: &[(i64, Literal)], value: i64) -> usize {
+    let dense = list.first().map_or(0, |first| (value - first.0).max(0) as usize);
+    match list.get(dense) {
+        Some(entry) if entry.0 == value || dense == 0 => dense,
+        _ => list.partition_point(|entry| entry.0 < value),
+    }
+}
+
 fn follow_wide(lists: &[Vec<(i64, Literal)>; 2], old: &Extent, now: &Extent, assignment: &mut Assignment) {
     let mut settle = |kind: usize, first: i64, last: i64, flip: u32| {
         if first <= last {
-            let from = &lists[kind][lists[kind].partition_point(|entry| entry.0 < first)..];
+            let from = &lists[kind][position_from(&lists[kind], first)..];
             for &(_, literal) in from.iter().take_while(|entry| entry.0 <= last) {
                 assignment.set(Literal(literal.0 ^ flip));
             }

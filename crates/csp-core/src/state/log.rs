@@ -221,7 +221,9 @@ impl Log {
             if history.removals != NONE && self.removed_at[history.removals as usize + bit as usize] != NONE {
                 return Some(self.removed_at[history.removals as usize + bit as usize] as usize);
             }
-        } else if let Some(&position) = self.removed_from_wide_at.get(&(var, value)) {
+        } else if history.latest[HOLES] != NONE
+            && let Some(&position) = self.removed_from_wide_at.get(&(var, value))
+        {
             return Some(position as usize);
         } else if domains.is_wide_hole(var, value) {
             return None;
