@@ -22,6 +22,10 @@ use csp_core::{Constraint, IntVar, Strength};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/constraints.md")]
+struct Manual;
+
 use case::Case;
 use trial::Trial;
 

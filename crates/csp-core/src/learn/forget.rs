@@ -15,15 +15,16 @@ pub(super) struct Memory {
     clauses: usize,
     literals: usize,
     capacity: usize,
-}
-
-impl Default for Memory {
-    fn default() -> Self {
-        Self { clauses: 0, literals: 0, capacity: FIRST_CAPACITY }
-    }
+    growth: usize,
 }
 
 impl Memory {
+    /// The debug mode forgets every few clauses, so that small models too are made to.
+    pub(super) fn new(is_audited: bool) -> Self {
+        let (capacity, growth) = if is_audited { (2, 2) } else { (FIRST_CAPACITY, GROWTH) };
+        Self { clauses: 0, literals: 0, capacity, growth }
+    }
+
     pub(super) fn note_clause(&mut self, length: usize) {
         self.clauses += 1;
         self.literals += length;
@@ -42,7 +43,12 @@ impl Memory {
         let mut learned: Vec<(u64, u32)> =
             clauses.all().filter_map(|id| Some((badness(clauses.quality(id)?), id))).collect();
         learned.sort_unstable();
-        *self = Self { clauses: 0, literals: 0, capacity: (self.capacity + GROWTH).min(LARGEST_CAPACITY) };
+        *self = Self {
+            clauses: 0,
+            literals: 0,
+            capacity: (self.capacity + self.growth).min(LARGEST_CAPACITY),
+            ..*self
+        };
         for &(_, id) in &learned[..learned.len() / 2] {
             if self.literals < MOST_LITERALS / 2 {
                 self.note_clause(clauses.literals(id).len());

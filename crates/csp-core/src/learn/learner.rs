@@ -79,7 +79,7 @@ impl Learner {
         exchange: Arc<Exchange>,
         audit: Option<Audit>,
     ) -> Self {
-        let mut analysis = Analysis::default();
+        let (mut analysis, memory) = (Analysis::default(), Memory::new(audit.is_some()));
         analysis.audit = audit.map(Box::new);
         Self {
             guide: Guide::new(plan, &mut engine),
@@ -89,7 +89,7 @@ impl Learner {
             exchange,
             analysis,
             activity: Activity::default(),
-            memory: Memory::default(),
+            memory,
             neighborhoods: Neighborhoods::default(),
             stats: Stats::default(),
             assumptions: Vec::new(),

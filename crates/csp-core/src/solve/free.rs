@@ -55,7 +55,7 @@ pub(super) struct Free {
 impl Free {
     pub(super) fn new(job: Arc<Job>) -> Result<Self, ModelError> {
         let tree = job.tree(0)?;
-        let head_start = HEAD_START + 32 * tree.model_size();
+        let head_start = job.paced(HEAD_START + 32 * tree.model_size());
         let (plains, credit) = (vec![Plain::new(tree)], head_start as f64);
         Ok(Self {
             job,

@@ -105,7 +105,7 @@ impl Shared {
         let (before, mut found, mut values) = (tree.work(), Vec::new(), 0);
         let mut turn = tree.advance(0);
         // Getting back to a deep node must stay a small part of the work.
-        let end = tree.work() + (2 * SLICE).max(32 * (tree.work() - before));
+        let end = tree.work() + self.job.paced((2 * SLICE).max(32 * (tree.work() - before)));
         loop {
             if let Turn::Found(solution) = turn {
                 (turn, values) = (Turn::Paused, values + solution.0.len());
@@ -224,7 +224,7 @@ impl Search for SharedTree {
         if let Some(tree) = &mut self.alone {
             let turn = tree.advance(work);
             if matches!(turn, Turn::Paused | Turn::Found(_))
-                && tree.work() > 4 * SLICE + 64 * tree.model_size()
+                && tree.work() > self.shared.job.paced(4 * SLICE + 64 * tree.model_size())
             {
                 self.spawn();
             }

@@ -10,6 +10,13 @@ use crate::{ModelError, Objective, Solution};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
+impl Job {
+    /// An amount of work. The debug mode shrinks them all, so that small models too get threads and take turns.
+    pub(super) fn paced(&self, work: u64) -> u64 {
+        if self.solver.audits { work >> 13 } else { work }
+    }
+}
+
 /// Solutions, found as they are asked for. Dropping it ends the search.
 pub struct Solutions {
     job: Arc<Job>,
@@ -144,7 +151,7 @@ impl Iterator for Solutions {
         while self.end.is_none()
             && let Some(search) = &mut self.search
         {
-            match search.advance(SLICE) {
+            match search.advance(self.job.paced(SLICE)) {
                 Turn::Found(solution) => {
                     if let Some(cost) = self.job.exchange.cost {
                         // Threads may hand in their improvements out of order.
