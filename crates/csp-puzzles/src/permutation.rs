@@ -1,7 +1,5 @@
 //! All-different over as many values as variables, where each value must also have a taker.
 
-use std::hint::select_unpredictable;
-
 use csp_constraints::all_different;
 use csp_core::{
     Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Status, Subscriptions,
@@ -9,7 +7,6 @@ use csp_core::{
 };
 
 /// `vars`, whose domains lie within the `vars.len()` values from `least`, take each of them once.
-#[derive(Clone)]
 pub(crate) struct Permutation {
     pub(crate) vars: Vec<IntVar>,
     pub(crate) least: i64,
@@ -33,62 +30,105 @@ impl Constraint for Permutation {
         if to.strength().is_some() || to.is_learning() || self.vars.len() > 64 {
             return to.post(all_different(&self.vars));
         }
-        to.add(Singles { of: self.clone(), sets: vec![(0, 0); self.vars.len()] });
+        to.add(Matching {
+            least: self.least,
+            takers: self.vars.clone(),
+            domains: vec![0; self.vars.len()],
+            unmatched: Vec::new(),
+        });
         Ok(())
     }
 }
 
-/// What Sudoku players call naked and hidden singles, with a bit for each value.
-struct Singles {
-    of: Permutation,
-    /// For each variable, its values as read, and those that are kept.
-    sets: Vec<(u64, u64)>,
+/// The numbers of the bits that are set.
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
 }
 
-/// The set if it has one value at most, and else none. Which it is can't be predicted, so there is no branch.
-fn if_single(values: u64) -> u64 {
-    select_unpredictable(values & values.wrapping_sub(1) == 0, values, 0)
+/// Domain consistency by matching (Régin, 1994), with a bit for each value. As no value is spare, a variable keeps
+/// just the values in the strongly connected component of its match.
+struct Matching {
+    least: i64,
+    /// For each value, the variable matched to it. Backtracking only widens domains, so the matching stays good.
+    takers: Vec<IntVar>,
+    /// The domain of each taker.
+    domains: Vec<u64>,
+    unmatched: Vec<(IntVar, u64)>,
 }
 
-impl Propagator for Singles {
+impl Matching {
+    /// Gives `x` a value of its `domain` that is `free`, or whose taker can move on. If it fails, nothing has moved.
+    fn augment(&mut self, x: IntVar, domain: u64, free: &mut u64, unseen: &mut u64) -> bool {
+        let options = domain & *unseen;
+        *unseen &= !options;
+        let found = members(options & *free).next().or_else(|| {
+            members(options)
+                .find(|&value| self.augment(self.takers[value], self.domains[value], free, unseen))
+        });
+        let Some(value) = found else { return false };
+        (self.takers[value], self.domains[value]) = (x, domain);
+        *free &= !(1 << value);
+        true
+    }
+
+    /// The values of `among` that `start` reaches and is reached from, where a value leads to its taker's others.
+    fn component(&self, start: usize, among: u64) -> u64 {
+        let (mut reached, mut done) = (1u64 << start, 0);
+        while reached != done && reached != among {
+            let value = (reached & !done).trailing_zeros() as usize;
+            done |= 1 << value;
+            reached |= self.domains[value] & among;
+        }
+        let (mut reaching, mut before) = (1 << start, 0);
+        while reaching != before && reaching != reached {
+            before = reaching;
+            for value in members(reached & !reaching) {
+                reaching |= u64::from(self.domains[value] & reaching != 0) << value;
+            }
+        }
+        reaching
+    }
+}
+
+impl Propagator for Matching {
     fn subscribe(&self, to: &mut Subscriptions) {
-        to.watch_all(&self.of.vars, Event::Domain);
+        to.watch_all(&self.takers, Event::Domain);
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        let Permutation { ref vars, least } = self.of;
-        for (set, &x) in self.sets.iter_mut().zip(vars) {
-            let values = cx.bits(x, least);
-            *set = (values, values);
+        let mut free = 0;
+        for (value, (domain, &x)) in self.domains.iter_mut().zip(&self.takers).enumerate() {
+            *domain = cx.bits(x, self.least);
+            free |= !*domain & 1 << value;
         }
-        let (all, mut changed) = (u64::MAX >> (64 - vars.len()), 0u64);
-        let status = loop {
-            let (mut taken, mut clash, mut once, mut twice) = (0, 0, 0, 0);
-            for &(_, kept) in &self.sets {
-                let fixed = if_single(kept);
-                clash |= taken & fixed | u64::from(kept == 0);
-                taken |= fixed;
-                twice |= once & kept;
-                once |= kept;
-            }
-            let hidden = once & !twice & !taken;
-            if clash != 0 || once != all {
+        self.unmatched.extend(members(free).map(|value| (self.takers[value], self.domains[value])));
+        while let Some(&(x, domain)) = self.unmatched.last() {
+            if !self.augment(x, domain, &mut free, &mut { u64::MAX }) {
+                // Each variable keeps a place, from which the next run starts.
+                members(free)
+                    .zip(self.unmatched.drain(..))
+                    .for_each(|(value, (x, _))| self.takers[value] = x);
                 return Err(cx.fail(Unexplained));
-            } else if twice & taken | hidden == 0 {
-                break if taken == all { Status::Entailed } else { Status::Fixpoint };
             }
-            for (at, (read, kept)) in self.sets.iter_mut().enumerate() {
-                // The only place for two values is no place for either.
-                let needed = *kept & hidden;
-                *kept =
-                    select_unpredictable(needed != 0, if_single(needed), *kept & !taken | if_single(*kept));
-                changed |= u64::from(read != kept) << at;
+            self.unmatched.pop();
+        }
+        let mut open = 0;
+        for (value, &domain) in self.domains.iter().enumerate() {
+            open |= u64::from(domain != 1 << value) << value;
+        }
+        let status = if open == 0 { Status::Entailed } else { Status::Fixpoint };
+        while let Some(start) = members(open).next() {
+            let component = self.component(start, open);
+            for value in members(component).filter(|&value| self.domains[value] & !component != 0) {
+                cx.remove_bits(self.takers[value], self.least, self.domains[value] & !component, |_| {
+                    Unexplained
+                })?;
             }
-        };
-        while changed != 0 {
-            let at = changed.trailing_zeros() as usize;
-            cx.remove_bits(vars[at], least, self.sets[at].0 & !self.sets[at].1, |_| Unexplained)?;
-            changed &= changed - 1;
+            open &= !component;
         }
         Ok(status)
     }
@@ -102,17 +142,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_has_the_solutions_of_all_different() {
+    fn it_prunes_as_all_different_does_at_domain_strength() {
         let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
         for n in (1..=6).cycle().take(600) {
             let mut model = Model::new();
             let mut domain = || (3..3 + n).filter(|_| rng.random_ratio(3, 4)).collect::<csp_core::ValueSet>();
             let vars: Vec<_> = (0..n).map(|_| model.int_var(domain())).collect();
             let mut plain = model.clone();
-            plain.post(all_different(&vars));
+            plain.post(csp_constraints::with_strength(csp_core::Strength::Domain, all_different(&vars)));
             model.post(Permutation { vars, least: 3 });
-            let [found, expected] =
-                [model, plain].map(|model| Vec::from_iter(Solver::new(&model).solutions().unwrap()));
+            let [found, expected] = [model, plain].map(|model| {
+                let mut search = Solver::new(&model).solutions().unwrap();
+                (Vec::from_iter(&mut search), search.finish().stats.nodes)
+            });
             assert_eq!(found, expected);
         }
     }
