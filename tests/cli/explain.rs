@@ -25,6 +25,14 @@ fn givens_are_named_in_the_users_words() {
 }
 
 #[test]
+fn a_plain_clash_is_preferred_to_a_subtler_conflict() {
+    let queens = "kind = 'nqueens'\nn = 8\nqueens = [[0, 0], [1, 2], [2, 4], [3, 1], [6, 3], [7, 3]]";
+    assert_eq!(conflict(queens), ["queen at row 6, column 3", "queen at row 7, column 3"]);
+    let sudoku = format!("kind = 'sudoku'\ngrid = '12345678.........9{}77'", ".".repeat(61));
+    assert_eq!(conflict(&sudoku), ["7 at row 8, column 7", "7 at row 8, column 8"]);
+}
+
+#[test]
 fn an_odd_cycle_or_a_clique_explains_a_graph() {
     let cycle = "kind = 'coloring'\nvertices = 6\nedges = [[0, 1], [1, 2], [2, 3], [3, 4], [4, 0], [4, 5]]";
     assert_eq!(conflict(&format!("{cycle}\ncolors = 2")).len(), 5);

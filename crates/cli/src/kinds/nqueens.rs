@@ -202,7 +202,7 @@ fn columns(values: &[i64]) -> Vec<u32> {
 
 /// States the empty board as laws, and each thing on it as a rule that an explanation can name.
 fn state_with_names(question: &Question, problem: &mut Problem) -> Result<Vec<IntVar>, nqueens::Error> {
-    let mut empty = Question::new(question.n())?;
+    let (mut empty, conflict) = (Question::new(question.n())?, question.conflict());
     let RowModel { model, queens, .. } =
         RowModel::new(empty.set_variant(question.variant()), nqueens::Form::default())?;
     problem.model = model.without_constraints();
@@ -210,7 +210,12 @@ fn state_with_names(question: &Question, problem: &mut Problem) -> Result<Vec<In
         format!("{0} queens on a board of {0} by {0}, no two attacking each other", question.n())
     });
     model.constraints().for_each(|id| problem.post_if(switch, model.constraint(id).clone()));
-    for nqueens::Square { row, column } in question.queens() {
+    // Two queens that attack each other are the plainest conflict, so the others are left out.
+    let is_suspect = |queen: &nqueens::Square| match conflict {
+        Some(nqueens::Violation::Attack(a, b)) => [a, b].contains(queen),
+        _ => true,
+    };
+    for nqueens::Square { row, column } in question.queens().filter(is_suspect) {
         problem.rule(
             || format!("queen at row {row}, column {column}"),
             queens[row as usize].equals(column.into()),

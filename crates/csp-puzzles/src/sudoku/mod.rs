@@ -87,6 +87,17 @@ impl Sudoku {
         })
     }
 
+    /// A house with the same given in two of its squares.
+    fn clash(&self) -> Option<(House, [usize; 2])> {
+        self.houses().find_map(|house| {
+            let mut filled: Vec<usize> =
+                house.squares.iter().copied().filter(|&square| self.givens[square] > 0).collect();
+            filled.sort_by_key(|&square| self.givens[square]);
+            let pair = filled.windows(2).find(|pair| self.givens[pair[0]] == self.givens[pair[1]])?;
+            Some((house, [pair[0], pair[1]]))
+        })
+    }
+
     fn place(&self, square: usize) -> String {
         format!("row {}, column {}", square / self.n(), square % self.n())
     }
@@ -97,7 +108,11 @@ impl Puzzle for Sudoku {
         let n = self.n() as i64;
         let grid = problem.array("grid", &[self.n(), self.n()], 1..=n)?;
         problem.constant("n", n);
-        for (square, &given) in self.givens.iter().enumerate().filter(|&(_, &given)| given > 0) {
+        // Two equal givens are the plainest conflict, so an explanation leaves the others out.
+        let clash = problem.is_explaining().then(|| self.clash()).flatten();
+        let is_stated =
+            |square| self.givens[square] > 0 && clash.as_ref().is_none_or(|(_, pair)| pair.contains(&square));
+        for (square, &given) in self.givens.iter().enumerate().filter(|&(square, _)| is_stated(square)) {
             problem.rule(|| format!("{given} at {}", self.place(square)), grid[square].equals(given.into()));
         }
         for House { noun, number, squares } in self.houses() {
@@ -128,12 +143,7 @@ impl Puzzle for Sudoku {
     }
 
     fn obstacle(&self) -> Option<String> {
-        self.houses().find_map(|House { noun, number, squares }| {
-            let mut givens: Vec<u8> =
-                squares.iter().map(|&square| self.givens[square]).filter(|&given| given > 0).collect();
-            givens.sort_unstable();
-            let repeated = givens.windows(2).find(|pair| pair[0] == pair[1])?[0];
-            Some(format!("{noun} {number} has two {repeated}s"))
-        })
+        let (House { noun, number, .. }, [square, _]) = self.clash()?;
+        Some(format!("{noun} {number} has two {}s", self.givens[square]))
     }
 }
