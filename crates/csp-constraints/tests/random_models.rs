@@ -288,3 +288,37 @@ fn every_setting_agrees_with_brute_force() {
         .count();
     println!("{count} models");
 }
+
+/// Backjumping, discrepancy search and min-conflicts have loops of their own.
+fn check_strategies(seed: u64) {
+    let mut generator = Generator::new(seed);
+    (0..3 + generator.below(20)).for_each(|_| generator.add_constraint());
+    let shown = if generator.below(3) == 0 { generator.list(3) } else { generator.vars.clone() };
+    let cost = generator.var();
+    generator.model.set_outputs(&shown);
+    generator.model.minimize(cost);
+    let (model, solutions) = (generator.model.clone(), brute_force(&generator.model));
+    let count = solutions.iter().map(|solution| solution.values(&shown)).collect::<BTreeSet<_>>().len();
+    let optimum = solutions.iter().map(|solution| solution.value(cost)).min();
+    use Propagation as P;
+    for level in [P::None, P::ForwardChecking, P::Value, P::Usual, P::Bounds, P::Domain, P::Singleton] {
+        let branchings: [Box<dyn Branching>; 3] = [Binary.into(), Split.into(), DWay::default().into()];
+        let (jumps, strategy) = match generator.below(4) {
+            0 => (generator.below(2) == 0, Strategy::LimitedDiscrepancy),
+            _ => (true, Strategy::DepthFirst),
+        };
+        let solver = Solver::new(&model).propagation(level).branching(branchings[generator.below(3)].clone());
+        let solver = solver.backjumping(jumps).strategy(strategy).branch_on(generator.list(4));
+        assert_eq!(solver.count().unwrap().count, count as u128, "{level:?}");
+        let best = solver.variable_order(DomWdeg::default()).value_order(RandomValue).best().unwrap();
+        assert_eq!((best.complete, best.objective), (true, optimum), "{level:?}");
+    }
+    let local = Solver::new(&model).strategy(Strategy::MinConflicts).node_limit(200).first().unwrap();
+    assert!(local.solution.is_none_or(|solution| model.accepts(&solution)) && !(local.complete && count > 0));
+}
+
+#[test]
+fn every_strategy_agrees_with_brute_force() {
+    let rounds = std::env::var("CSP_ROUNDS").map_or(300, |text| text.parse().unwrap());
+    (0..rounds).for_each(|seed| assert!(catch_unwind(|| check_strategies(seed)).is_ok(), "seed {seed}"));
+}

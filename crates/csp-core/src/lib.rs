@@ -65,6 +65,8 @@ pub use propagate::{
     Relaxation, Status, Strength, Subscriptions, Unexplained, Why, because,
 };
 pub use search::{Stage, Stats, Subproblem};
-pub use solve::{Answer, Incremental, Method, Outcome, Progress, Pruned, Solutions, Solver, Verdict};
+pub use solve::{
+    Answer, Incremental, Method, Outcome, Progress, Pruned, Solutions, Solver, Strategy, Verdict,
+};
 pub use state::{Cell, CellArray, Conflict};
 pub use variable::{Atom, BoolVar, IntVar, MAX_VALUE, Relation, Sum, ValueSet};

@@ -14,6 +14,10 @@ macro_rules! lowest_score {
                 self.0.lowest(vars, $node, |$x| $score)
             }
 
+            fn score(&self, $x: IntVar, $node: &Node) -> Option<f64> {
+                Some($score)
+            }
+
             fn has_history(&self) -> bool {
                 false
             }

@@ -7,6 +7,7 @@ use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::engine::Engine;
+use crate::search::Ledger;
 use crate::{Atom, CellArray, ConstraintId, Domains, IntVar, Model, Solution};
 
 /// Something that happened in the search. The [`Node`] that comes with it shows the domains at that moment.
@@ -42,8 +43,10 @@ pub trait Observer: Send + 'static {
 /// What the search keeps on behalf of its heuristics.
 pub(crate) struct Notes {
     random: RefCell<Pcg64Mcg>,
-    /// In the textbook modes, a cell for each variable: whether it has been branched on.
+    /// In the textbook modes, a cell for each variable: the level at which a branch gave it its value, or 0.
     pub(crate) branched: Option<CellArray>,
+    /// Kept in the textbook modes, for backjumping.
+    pub(crate) ledger: Option<Ledger>,
     pub(crate) depth: usize,
     pub(crate) incumbent: Option<Solution>,
     pub(crate) checks: u64,
@@ -55,7 +58,16 @@ pub(crate) struct Notes {
 impl Notes {
     pub(crate) fn new(seed: u64) -> Self {
         let random = RefCell::new(Pcg64Mcg::seed_from_u64(seed));
-        Self { random, branched: None, depth: 0, incumbent: None, checks: 0, journal: Vec::new(), edition: 1 }
+        Self {
+            random,
+            branched: None,
+            ledger: None,
+            depth: 0,
+            incumbent: None,
+            checks: 0,
+            journal: Vec::new(),
+            edition: 1,
+        }
     }
 
     /// Adds to the journal every variable whose domain may differ from when this was last called.

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Node, Notes, SearchEvent};
 use crate::engine::Engine;
 use crate::propagate::write_value;
+use crate::search::Levels;
 use crate::state::Cause;
 use crate::{Atom, Conflict, ConstraintId, IntVar, Strength};
 
@@ -139,7 +140,11 @@ impl Step<'_> {
         let is_refuted = self.engine.apply(atom, Cause::Decision).and_then(|()| self.fixpoint()).is_err();
         self.engine.backtrack(level);
         if is_refuted && self.engine.stop.is_none() {
-            self.engine.apply(!atom, Cause::Decision)?;
+            self.notes
+                .ledger
+                .iter_mut()
+                .for_each(|ledger| ledger.note_removal(level, atom.var(), Levels::up_to(level)));
+            self.engine.apply(!atom, Cause::Path)?;
         }
         self.fixpoint().map(|()| is_refuted)
     }
@@ -168,9 +173,74 @@ impl Step<'_> {
     /// # Errors
     /// If the assigned variables break one, or a limit was reached.
     pub fn check(&mut self) -> Result<(), Conflict> {
-        self.for_each_constraint(|step, id| {
-            let values = step.assigned_values(id);
-            if step.is_broken(id, &values)? { Err(step.engine.fail(Some(id))) } else { Ok(()) }
+        let mut ids = SmallVec::<[ConstraintId; 32]>::new();
+        self.for_each_constraint(|_, id| {
+            ids.push(id);
+            Ok(())
+        })?;
+        // The textbooks test against the past variables in the order in which those were assigned.
+        let (model, level) = (self.engine.model.clone(), self.engine.state.level());
+        ids.sort_by_key(|&id| {
+            let levels = model.distinct_scope(id).iter().map(|&var| self.level_of(IntVar::at(var as usize)));
+            levels.filter(|&other| other != level).max()
+        });
+        for (at, &id) in ids.iter().enumerate() {
+            let values = self.assigned_values(id);
+            if self.is_broken(id, &values)? {
+                if self.notes.ledger.is_some() {
+                    let causes =
+                        ids[at..].iter().filter_map(|&id| self.causes(id, &self.assigned_values(id)));
+                    let earliest =
+                        causes.min_by_key(|causes| causes.iter().copied().find(|&other| other != level));
+                    self.notes
+                        .ledger
+                        .iter_mut()
+                        .for_each(|ledger| ledger.conflict = earliest.clone().map(Levels::from_iter));
+                }
+                return Err(self.engine.fail(Some(id)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The level at which a branch assigned `x`, or 0.
+    fn level_of(&self, x: IntVar) -> usize {
+        self.notes.branched.map_or(0, |cells| self.engine.state.cells.get(cells.at(x.index())) as usize)
+    }
+
+    /// If `values` break a constraint, the earliest levels that suffice for that, deepest first.
+    fn causes(&self, id: ConstraintId, values: &[Option<i64>]) -> Option<Vec<usize>> {
+        let (model, mut values) = (&self.engine.model, values.to_vec());
+        let is_broken = |values: &[Option<i64>]| model.constraint(id).is_broken(values);
+        is_broken(&values).then(|| {
+            let vars = model.distinct_scope(id).iter().map(|&var| IntVar::at(var as usize));
+            let mut assigned: Vec<_> = vars.filter(|&x| self.level_of(x) > 0).collect();
+            assigned.sort_by_key(|&x| std::cmp::Reverse(self.level_of(x)));
+            assigned.retain(|&x| {
+                write_value(&mut values, model.scope(id), x, None);
+                let is_needed = !is_broken(&values);
+                write_value(&mut values, model.scope(id), x, self.node().value(x).filter(|_| is_needed));
+                is_needed
+            });
+            assigned.into_iter().map(|x| self.level_of(x)).collect()
+        })
+    }
+
+    /// Removes the value of `y` with which `values` break a constraint.
+    fn remove(
+        &mut self,
+        y: IntVar,
+        value: i64,
+        id: ConstraintId,
+        values: &[Option<i64>],
+    ) -> Result<(), Conflict> {
+        let causes = self.notes.ledger.as_ref().and_then(|_| self.causes(id, values));
+        if let (Some(ledger), Some(causes)) = (&mut self.notes.ledger, causes) {
+            ledger.note_removal(self.engine.state.level(), y, causes.into_iter().collect());
+        }
+        self.engine.apply(y.differs(value), Cause::Decision).map_err(|_| {
+            self.notes.ledger.iter_mut().for_each(|ledger| ledger.conflict = Some(ledger.of_domain(y)));
+            self.engine.fail(Some(id))
         })
     }
 
@@ -193,9 +263,7 @@ impl Step<'_> {
                 while let Some(value) = next {
                     write_value(&mut values, scope, y, Some(value));
                     if step.is_broken(id, &values)? {
-                        step.engine
-                            .apply(y.differs(value), Cause::Decision)
-                            .map_err(|_| step.engine.fail(Some(id)))?;
+                        step.remove(y, value, id, &values)?;
                     }
                     next = step.node().next_value(y, value);
                 }

@@ -26,6 +26,13 @@ pub trait VariableOrder: CloneVariableOrder + Send + Sync + 'static {
     /// Any other answer stands for the first.
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar>;
 
+    /// If it selects by the lowest score, the score of `x` as of the last `select`. That lets a second order break
+    /// its ties.
+    fn score(&self, x: IntVar, node: &Node) -> Option<f64> {
+        let _ = (x, node);
+        None
+    }
+
     /// Hears each event of the search, if [`has_history`](Self::has_history).
     fn notify(&mut self, event: &SearchEvent, node: &Node) {
         let _ = (event, node);
@@ -74,6 +81,10 @@ impl VariableOrder for SmallestDomain {
         self.0.lowest(vars, node, |x| node.size(x) as i64 as f64)
     }
 
+    fn score(&self, x: IntVar, node: &Node) -> Option<f64> {
+        Some(node.size(x) as f64)
+    }
+
     fn has_history(&self) -> bool {
         false
     }
@@ -91,6 +102,10 @@ impl VariableOrder for DomWdeg {
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
         self.degrees.update(node, |x| self.ranking.rescore(x));
         self.ranking.lowest(vars, node, |x| node.size(x) as f64 / self.degrees.of(x))
+    }
+
+    fn score(&self, x: IntVar, node: &Node) -> Option<f64> {
+        Some(node.size(x) as f64 / self.degrees.of(x))
     }
 
     fn notify(&mut self, event: &SearchEvent, node: &Node) {

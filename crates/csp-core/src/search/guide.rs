@@ -170,7 +170,8 @@ impl Guide {
     pub(crate) fn propagate(&mut self, engine: &mut Engine, branch: Option<Atom>) -> Result<(), Conflict> {
         if !self.only_runs_fixpoint {
             if let (Some(cells), Some(Atom { side, test: Test::Equal, .. })) = (self.notes.branched, branch) {
-                engine.state.cells.set(cells.at(side.var()), 1, engine.state.level() as u32);
+                let level = engine.state.level();
+                engine.state.cells.set(cells.at(side.var()), level as i64, level as u32);
             }
             self.plan.policy.propagate(&mut Step { engine, notes: &mut self.notes, branch })?;
         }

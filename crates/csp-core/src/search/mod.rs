@@ -1,14 +1,21 @@
 //! Backtracking search. `tree` is the loop; `guide` asks the heuristics; `stack` holds the open choices.
+//! `detour` and `repair` are the other strategies.
 
+mod detour;
 mod exchange;
 mod guide;
+mod levels;
+mod repair;
 mod stack;
 mod stats;
 mod tree;
 
+pub(crate) use detour::Detour;
 pub(crate) use exchange::Exchange;
 pub use guide::Stage;
 pub(crate) use guide::{Guide, Plan};
+pub(crate) use levels::{Ledger, Levels};
+pub(crate) use repair::Repair;
 pub(crate) use stack::Stack;
 pub use stack::Subproblem;
 pub use stats::Stats;

@@ -7,16 +7,18 @@ use super::free::Free;
 use super::portfolio::Portfolio;
 use super::shared_tree::SharedTree;
 use super::solver::Named;
-use super::{Method, Solver};
+use super::{Method, Solver, Strategy};
 use crate::engine::{Engine, Limits, Setup};
 use crate::learn::{Audit, Learner, Manner, Tactic};
-use crate::search::{Exchange, Plan, Search, Tree};
+use crate::search::{Detour, Exchange, Plan, Repair, Search, Tree};
 use crate::{
     Cancel, DomWdeg, IntVar, Luby, ModelError, Objective, Propagation, QualityDriven, RestartPolicy,
     SmallestDomain, Split, Stage,
 };
 
 const MOST_THREADS: usize = 4096;
+/// Local search can't prove that there is no solution, so it needs an end.
+const USUAL_REPAIRS: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Goal {
@@ -48,6 +50,10 @@ impl Named {
         self.branch_on.is_some() || self.variable_order.is_some()
     }
 
+    fn takes_detours(&self) -> bool {
+        self.backjumping == Some(true) || self.strategy == Some(Strategy::LimitedDiscrepancy)
+    }
+
     fn is_empty(&self) -> bool {
         let Self {
             branch_on,
@@ -59,6 +65,8 @@ impl Named {
             learning,
             restarts,
             neighborhoods,
+            backjumping,
+            strategy,
         } = self;
         let orders =
             [branch_on.is_none(), variable_order.is_none(), value_order.is_none(), branching.is_none()];
@@ -68,6 +76,8 @@ impl Named {
             learning.is_none(),
             restarts.is_none(),
             neighborhoods.is_none(),
+            backjumping.is_none(),
+            strategy.is_none(),
         ];
         orders.into_iter().chain(others).all(|is_unset| is_unset)
     }
@@ -89,7 +99,9 @@ impl Job {
 
         let seeks_one = matches!(goal, Goal::First | Goal::Best);
         let is_unsteered = named.is_empty() && (solver.is_free || solver.stages.is_empty());
-        let method = if named.learning.or(named.neighborhoods) == Some(true) {
+        let method = if named.strategy == Some(Strategy::MinConflicts) {
+            Method::Local
+        } else if named.learning.or(named.neighborhoods) == Some(true) {
             Method::Learning
         } else if seeks_one && is_unsteered && solver.observer.is_none() && solver.subproblems.is_none() {
             Method::Free
@@ -111,6 +123,7 @@ impl Job {
             plan: plan(solver, goal, method),
         };
         job.check()?;
+        job.check_strategy()?;
         job.threads = job.usable_threads();
         Ok(job)
     }
@@ -144,6 +157,32 @@ impl Job {
         }
     }
 
+    fn check_strategy(&self) -> Result<(), ModelError> {
+        let (solver, named) = (&self.solver, &self.solver.named);
+        let (is_local, is_split) = (self.method == Method::Local, solver.subproblems.is_some());
+        let lists_by_passes = named.strategy == Some(Strategy::LimitedDiscrepancy)
+            && matches!(self.goal, Goal::All | Goal::Count);
+        if is_local && self.goal != Goal::First {
+            refuse("min-conflicts seeks any one solution; ask for the first, or use another strategy")
+        } else if is_local && !(Named { strategy: None, ..named.clone() }).is_empty() {
+            refuse("min-conflicts has no search tree, so it takes no other heuristic")
+        } else if is_local && (solver.observer.is_some() || is_split) {
+            refuse("min-conflicts has no search tree to trace or to split")
+        } else if named.takes_detours()
+            && (self.method == Method::Learning || self.restarts().is_some() || is_split)
+        {
+            refuse(
+                "backjumping and discrepancy search run without learning and restarts, and on the whole space",
+            )
+        } else if lists_by_passes && self.plan.has_history() {
+            refuse(
+                "discrepancy search can list and count only if each pass sees the same tree; use heuristics that neither learn nor draw at random, such as dom and min",
+            )
+        } else {
+            Ok(())
+        }
+    }
+
     fn usable_threads(&self) -> usize {
         let solver = &self.solver;
         let shares_tree = self.method == Method::Plain && self.restarts().is_none();
@@ -152,6 +191,7 @@ impl Job {
             shares_tree && (self.goal == Goal::Count || self.goal != Goal::Best && !self.plan.has_history());
         match solver.threads {
             _ if solver.observer.is_some() || solver.node_limit.is_some() => 1,
+            _ if self.method == Method::Local || solver.named.takes_detours() => 1,
             Some(count) if shares_tree || runs_portfolio => count,
             None if is_repeatable => std::thread::available_parallelism().map_or(1, usize::from),
             _ => 1,
@@ -171,6 +211,11 @@ impl Job {
     /// The search of one thread that shares no tree.
     pub(super) fn member(self: &Arc<Self>, thread: usize) -> Result<Box<dyn Search>, ModelError> {
         Ok(match self.method {
+            Method::Local => {
+                let repairs = self.solver.node_limit.unwrap_or(USUAL_REPAIRS);
+                Box::new(Repair::new(self.engine(false)?, self.plan.seed, repairs))
+            }
+            Method::Plain if self.solver.named.takes_detours() => Box::new(self.detour()?),
             Method::Plain => Box::new(self.tree(thread)?),
             Method::Free if thread == 0 => Box::new(Free::new(self.clone())?),
             _ => Box::new(self.learner(thread)?),
@@ -214,6 +259,18 @@ impl Job {
             };
         }
         Ok(Tree::new(self.engine(false)?, plan, None, self.exchange.clone()))
+    }
+
+    fn detour(&self) -> Result<Detour, ModelError> {
+        let named = &self.solver.named;
+        let jumps = named.backjumping == Some(true);
+        let engine = self.engine(jumps && !self.plan.policy.is_textbook())?;
+        let mut detour = Detour::new(engine, self.plan_for(0), self.exchange.clone(), jumps);
+        detour.allowance = (named.strategy == Some(Strategy::LimitedDiscrepancy)).then_some(0);
+        detour.enumerates = matches!(self.goal, Goal::All | Goal::Count);
+        detour.is_counting = self.goal == Goal::Count;
+        detour.node_limit = self.solver.node_limit.unwrap_or(u64::MAX);
+        Ok(detour)
     }
 
     pub(super) fn learner(&self, thread: usize) -> Result<Learner, ModelError> {

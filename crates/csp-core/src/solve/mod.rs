@@ -12,7 +12,7 @@ mod solver;
 pub use incremental::{Answer, Incremental};
 pub use outcome::{Method, Outcome, Progress, Pruned, Verdict};
 pub use solutions::Solutions;
-pub use solver::Solver;
+pub use solver::{Solver, Strategy};
 
 /// The work that a search does between looks at the outside world: about a millisecond.
 const SLICE: u64 = 1 << 19;

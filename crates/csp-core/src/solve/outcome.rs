@@ -39,6 +39,8 @@ pub enum Method {
     Learning,
     /// Both, sharing the effort.
     Free,
+    /// Local search.
+    Local,
 }
 
 /// The result of a search, or of its part so far.

@@ -13,6 +13,19 @@ use crate::{
 
 type Reporter = dyn Fn(&Progress) + Send + Sync;
 
+/// How the search moves through the space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Strategy {
+    /// Each branch in turn, to the bottom.
+    DepthFirst,
+    /// The paths that stray from the first branch 0, 1, 2, ... times (Harvey and Ginsberg, 1995).
+    LimitedDiscrepancy,
+    /// Local search that moves a variable in conflict to its least conflicting value (Minton et al., 1992). It seeks
+    /// one solution, and gives up at the node limit: by default, a million repairs.
+    MinConflicts,
+}
+
 /// The heuristics that were named. With none, the solver picks its own method.
 #[derive(Clone, Default)]
 pub(super) struct Named {
@@ -25,6 +38,8 @@ pub(super) struct Named {
     pub(super) learning: Option<bool>,
     pub(super) restarts: Option<Box<dyn RestartPolicy>>,
     pub(super) neighborhoods: Option<bool>,
+    pub(super) backjumping: Option<bool>,
+    pub(super) strategy: Option<Strategy>,
 }
 
 /// Searches a [`Model`].
@@ -142,6 +157,18 @@ impl Solver {
     /// Turns large neighbourhood search on or off. It needs an objective, and turns learning on.
     pub fn neighborhood_search(mut self, is_on: bool) -> Self {
         self.named.neighborhoods = Some(is_on);
+        self
+    }
+
+    /// Turns conflict-directed backjumping on or off (Prosser, 1993). It goes with neither learning nor restarts.
+    pub fn backjumping(mut self, jumps: bool) -> Self {
+        self.named.backjumping = Some(jumps);
+        self
+    }
+
+    /// Sets how the search moves. Any but depth-first runs on one thread, without learning or restarts.
+    pub fn strategy(mut self, strategy: Strategy) -> Self {
+        self.named.strategy = Some(strategy);
         self
     }
 

@@ -1,0 +1,102 @@
+//! Which choices are to blame for a failure: the conflict sets of backjumping.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::Engine;
+use crate::state::Cause;
+use crate::{Atom, IntVar};
+
+/// A set of decision levels, which count from 1.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Levels {
+    /// Every level up to this one is in the set.
+    floor: usize,
+    above: BTreeSet<usize>,
+}
+
+impl Levels {
+    pub(crate) fn up_to(level: usize) -> Self {
+        Self { floor: level, above: BTreeSet::new() }
+    }
+
+    /// 0 if the set is empty.
+    pub(crate) fn deepest(&self) -> usize {
+        self.above.last().map_or(self.floor, |&level| level.max(self.floor))
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.floor = self.floor.max(other.floor);
+        self.above.extend(&other.above);
+    }
+
+    pub(crate) fn keep_below(&mut self, level: usize) {
+        self.floor = self.floor.min(level - 1);
+        self.above.split_off(&level);
+    }
+
+    /// The decisions behind the last conflict of an engine that records reasons.
+    pub(super) fn of_conflict(engine: &mut Engine) -> Self {
+        if matches!(engine.state.log.failure.0, Cause::Decision) {
+            return Self::up_to(engine.state.level());
+        }
+        let mut atoms = Vec::new();
+        engine.explain_conflict(&mut atoms);
+        Self::behind(atoms, engine)
+    }
+
+    /// The decisions behind the values that `x` has lost, in an engine that records reasons.
+    pub(super) fn of_domain(x: IntVar, engine: &mut Engine) -> Self {
+        let (domains, log) = (&engine.state.domains, &engine.state.log);
+        let bounds = [x.at_least(domains.min(x)), x.at_most(domains.max(x))];
+        Self::behind(log.removals_before(x.index(), log.entries.len()).chain(bounds).collect(), engine)
+    }
+
+    fn behind(mut atoms: Vec<Atom>, engine: &mut Engine) -> Self {
+        let (mut levels, mut seen) = (Self::default(), FxHashSet::default());
+        while let Some(atom) = atoms.pop() {
+            let position = engine.state.log.position(atom, &engine.state.domains);
+            let Some(position) = position.filter(|&position| seen.insert(position)) else { continue };
+            let entry = engine.state.log.entries[position];
+            match entry.cause {
+                Cause::Decision => _ = levels.above.insert(entry.level as usize),
+                Cause::Path => levels.floor = levels.floor.max(entry.level as usize),
+                _ => engine.explain(position, entry.atom, &mut atoms),
+            }
+        }
+        levels
+    }
+}
+
+impl FromIterator<usize> for Levels {
+    fn from_iter<I: IntoIterator<Item = usize>>(levels: I) -> Self {
+        Self { floor: 0, above: levels.into_iter().collect() }
+    }
+}
+
+/// The textbook modes have no reasons, so they note whom to blame as they go.
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    /// For each removal: its level, its variable, and the levels that caused it.
+    removals: Vec<(usize, usize, Levels)>,
+    pub(crate) conflict: Option<Levels>,
+}
+
+impl Ledger {
+    pub(crate) fn note_removal(&mut self, level: usize, x: IntVar, causes: Levels) {
+        self.removals.push((level, x.index(), causes));
+    }
+
+    /// The decisions behind the values that `x` has lost.
+    pub(crate) fn of_domain(&self, x: IntVar) -> Levels {
+        let mut levels = Levels::default();
+        self.removals.iter().filter(|removal| removal.1 == x.index()).for_each(|entry| levels.add(&entry.2));
+        levels
+    }
+
+    pub(super) fn backtrack(&mut self, level: usize) {
+        while self.removals.pop_if(|removal| removal.0 > level).is_some() {}
+        self.conflict = None;
+    }
+}
