@@ -72,3 +72,8 @@ fn the_language_page_runs() {
 fn the_tutorial_runs() {
     run("docs/puzzles.md");
 }
+
+#[test]
+fn the_pages_of_the_laboratory_run() {
+    ["docs/heuristics.md", "docs/experiments.md", "docs/own-heuristic.md"].into_iter().for_each(run);
+}

@@ -39,7 +39,8 @@ q = { shape = [8], domain = '0..7' }";
 fn every_listed_heuristic_keeps_the_count() {
     let list = csp("list").out;
     let heuristics = list.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    for words in heuristics.filter(|words| !["kind", "constraint"].contains(&words[0])) {
+    let heuristics = heuristics.filter(|words| words[1] != "min-conflicts");
+    for words in heuristics.filter(|words| !["kind", "constraint", "feature"].contains(&words[0])) {
         let result = queens(7, &format!("goal = 'count'; {} = '{}'", words[0], words[1]));
         assert_eq!(json!([result["count"], result["engine"]]), json!([40, "generic"]), "{words:?}");
     }

@@ -35,7 +35,10 @@ mod registry;
 mod run;
 
 mod kinds;
+mod literature;
 mod standard;
+
+mod experiment;
 
 mod commands;
 

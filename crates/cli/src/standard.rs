@@ -84,6 +84,7 @@ impl Registry {
             )
             .add_with("geometric", "After base = 100 failures, growing by factor = 1.5", geometric)
             .add("quality", "When recent learned clauses are worse than usual", QualityDriven::default());
+        crate::literature::register(&mut registry);
         registry
     }
 }

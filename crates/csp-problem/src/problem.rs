@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use csp_core::{Atom, Builder, Constraint, IntVar, Model, ModelError, Stage, ValueSet};
+use csp_core::{Atom, Builder, Constraint, ConstraintId, IntVar, Model, ModelError, Stage, ValueSet};
 
 use crate::Array;
 
@@ -57,6 +57,8 @@ pub struct Problem {
     pub(crate) blame: Blame,
     /// Each rule that may be blamed, and the atom that switches it on.
     pub(crate) suspects: Vec<(String, Atom)>,
+    /// If names are kept: each rule's, and the constraints posted for it.
+    rules: Option<Vec<(String, Vec<ConstraintId>)>>,
 }
 
 impl Problem {
@@ -79,6 +81,28 @@ impl Problem {
     /// Whether it is stated to be explained. Any rule may then be dropped, so none may rely on another.
     pub fn is_explaining(&self) -> bool {
         self.blame != Blame::Nothing
+    }
+
+    /// Keeps the name of each rule from now on, for [`rule_names`](Self::rule_names).
+    pub fn keep_rule_names(&mut self) {
+        self.rules.get_or_insert_default();
+    }
+
+    /// Whether anything will read the names of rules.
+    pub fn wants_names(&self) -> bool {
+        self.is_explaining() || self.rules.is_some()
+    }
+
+    /// The constraints whose rules' names were kept, with those names.
+    pub fn rule_names(&self) -> impl Iterator<Item = (ConstraintId, &str)> {
+        self.rules.iter().flatten().flat_map(|(name, ids)| ids.iter().map(move |&id| (id, name.as_str())))
+    }
+
+    fn start_rule(&mut self, name: impl FnOnce() -> String) -> Atom {
+        if let Some(rules) = &mut self.rules {
+            rules.push((name(), Vec::new()));
+        }
+        Atom::TRUE
     }
 
     /// Adds an array of variables over the same values, and returns them with the last index running fastest.
@@ -127,13 +151,13 @@ impl Problem {
 
     /// Like [`switch`](Self::switch), for a [`law`](Self::law).
     pub fn law_switch(&mut self, name: impl FnOnce() -> String) -> Atom {
-        if self.blame == Blame::Laws { self.suspect(name()) } else { Atom::TRUE }
+        if self.blame == Blame::Laws { self.suspect(name()) } else { self.start_rule(name) }
     }
 
     /// Starts a [`rule`](Self::rule) of several constraints. Give the result to [`post_if`](Self::post_if) with each.
     pub fn switch(&mut self, name: impl FnOnce() -> String) -> Atom {
         match self.blame {
-            Blame::Nothing => Atom::TRUE,
+            Blame::Nothing => self.start_rule(name),
             Blame::Rules => self.suspect(name()),
             Blame::Laws => Atom::FALSE,
         }
@@ -148,7 +172,12 @@ impl Problem {
     /// Posts a constraint that applies only where `switch` holds.
     pub fn post_if(&mut self, switch: Atom, constraint: Arc<dyn Constraint>) {
         match switch {
-            Atom::TRUE => _ = self.model.post_shared(constraint),
+            Atom::TRUE => {
+                let id = self.model.post_shared(constraint);
+                if let Some((_, ids)) = self.rules.as_mut().and_then(|rules| rules.last_mut()) {
+                    ids.push(id);
+                }
+            }
             Atom::FALSE => {}
             _ => _ = self.model.post(Switched { switch, constraint }),
         }

@@ -120,7 +120,7 @@ fn progress_line(status: Status, elapsed: Duration) -> String {
     };
     let mut parts = vec![clock(elapsed.as_secs_f64())];
     parts.push(match (status.puzzles, status.objective) {
-        (Some((done, total)), _) => format!("{done} of {total} puzzles"),
+        (Some((done, total)), _) => format!("{done} of {total} {}", status.noun.unwrap_or("puzzles")),
         (_, Some(objective)) => format!("best {objective}"),
         _ => counted(status.count, "solution"),
     });

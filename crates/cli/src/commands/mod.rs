@@ -1,9 +1,11 @@
 //! The command line.
 
 mod console;
+mod experiment;
 mod flatzinc;
 mod minizinc;
 mod solve;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -52,6 +54,11 @@ enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Compares settings over problems and seeds, and writes a report
+    Experiment(experiment::Command),
+    /// One run of an experiment
+    #[command(hide = true)]
+    ExperimentRun,
     /// Lists the problem kinds, constraints and heuristics
     List,
     /// Connects csp to MiniZinc
@@ -76,9 +83,16 @@ fn conclude(status: Result<u8, Error>) -> ExitCode {
 /// Returns the exit status.
 fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
     let control = Control::new();
-    let ask = |question, mut document, file: Option<File>, goals, flags| {
+    let ask = |question, mut document, file: Option<File>, goals: Goals, flags| {
         solve::apply(&mut document, &goals, &flags)?;
-        solve::run(registry, document, question, file.map(|file| file.words()), &control)
+        solve::run(
+            registry,
+            document,
+            question,
+            file.map(|file| file.words()),
+            goals.trace.as_deref(),
+            &control,
+        )
     };
     match command {
         Command::Solve { file, goals, flags } => {
@@ -88,6 +102,8 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
         Command::Explain { file, flags } => {
             ask(Question::Explain, file.open(registry)?, None, Goals::default(), flags)
         }
+        Command::Experiment(command) => command.run(registry, &control),
+        Command::ExperimentRun => crate::experiment::serve(registry),
         Command::List => list(registry),
         Command::Minizinc(command) => command.run(),
     }
@@ -95,7 +111,7 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
 
 fn list(registry: &Registry) -> Result<u8, Error> {
     let mut out = io::stdout().lock();
-    for (key, lines) in registry.contents() {
+    for (key, lines) in registry.contents().into_iter().chain(crate::literature::fixed_choices()) {
         for (usage, summary) in lines {
             let (name, arguments) = usage.split_at(usage.find('(').unwrap_or(usage.len()));
             let colon = if arguments.is_empty() { "" } else { ": " };

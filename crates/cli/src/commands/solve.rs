@@ -1,7 +1,7 @@
 //! `csp solve`, `csp queens` and `csp explain`.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use csp_problem::Goal;
@@ -48,6 +48,9 @@ pub(super) struct Goals {
     /// Stops after this many solutions
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     limit: Option<String>,
+    /// Writes the search tree as a page for a browser
+    #[arg(long, value_name = "FILE.html")]
+    pub(super) trace: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -122,10 +125,13 @@ pub(super) fn run(
     document: Document,
     question: Question,
     file: Option<String>,
+    page: Option<&Path>,
     control: &Control,
 ) -> Result<u8, Error> {
     let has_limit = document.get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
+    let name = document.name().to_owned();
     let mut job = Job::new(registry, document)?;
+    page.iter().try_for_each(|page| super::trace::prepare(&mut job, &name, page))?;
     job.layout.is_colored =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
     job.layout.advice = match file {
@@ -150,7 +156,10 @@ pub(super) fn run(
                     "warning: a sheet holds {MOST_PICTURES} pictures; there may be more solutions"
                 ));
             }
-        })
+        })?;
+        let warning = page.map(|page| super::trace::write(&job, &name, page)).transpose()?.flatten();
+        warning.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
+        Ok(())
     })?;
     Ok(signal_status().unwrap_or(match (has_bad_puzzle, is_cut_short) {
         (true, _) => 2,

@@ -4,6 +4,7 @@ mod flatzinc;
 mod model;
 mod nqueens;
 mod puzzles;
+pub(crate) mod random;
 
 pub(crate) use flatzinc::Flat;
 pub(crate) use model::Model;

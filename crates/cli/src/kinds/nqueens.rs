@@ -49,6 +49,12 @@ pub(crate) struct Queens {
     form: Option<Form>,
 }
 
+impl From<Question> for Queens {
+    fn from(question: Question) -> Self {
+        Self { question, form: None }
+    }
+}
+
 impl Kind for NQueens {
     const NAME: &str = "nqueens";
     const SUMMARY: &str = "n queens on a board of n by n, no two attacking each other";

@@ -61,8 +61,8 @@ impl<T: 'static> Catalog<T> {
     }
 
     /// The heuristic that `document` chooses at `key`, if it chooses one.
-    pub(crate) fn chosen(&self, document: &Document, key: &str) -> Result<Option<T>, Error> {
-        let key = Key::from(key);
+    pub(crate) fn chosen(&self, document: &Document, key: impl Into<Key>) -> Result<Option<T>, Error> {
+        let key = key.into();
         if !document.has(&key) {
             return Ok(None);
         }

@@ -14,6 +14,8 @@ pub(crate) struct Status {
     pub(crate) fraction: Option<f64>,
     /// In a file of many puzzles, those done and all of them.
     pub(crate) puzzles: Option<(usize, usize)>,
+    /// What those are, if not puzzles.
+    pub(crate) noun: Option<&'static str>,
 }
 
 /// Starts the clock of a time limit, and lets another thread stop the run. Clones share both.

@@ -1,5 +1,7 @@
 //! Answers on the generic engine.
 
+use std::sync::{Arc, Mutex};
+
 use csp_core::{IntVar, ModelError, Solution, Solver, ValueSet, Verdict};
 use csp_problem::{Goal, Problem, Puzzle};
 
@@ -20,6 +22,9 @@ impl Run<'_> {
             return Err(self.error("search.simd", message).hint("set it to \"auto\", or leave it out"));
         }
         let mut problem = Problem::new(settings.search.goal, self.has_extra_rules());
+        if self.job.trace.is_some() {
+            problem.keep_rule_names();
+        }
         let (own, branch_on) = match self.state(puzzle, &mut problem) {
             Ok(stated) => stated,
             Err(unstated) => return self.give_up(unstated),
@@ -27,6 +32,10 @@ impl Run<'_> {
 
         let mut solver = self.limited(settings.steer(problem.solver(settings.names_a_heuristic)));
         solver = branch_on.into_iter().fold(solver, Solver::branch_on);
+        if let Some(slot) = &self.job.trace {
+            let trace = || Arc::new(Mutex::new(csp_lab::Trace::new(&problem, puzzle.rows_of_queens())));
+            solver = solver.observe(slot.get_or_init(trace).clone());
+        }
         solver = match self.threads() {
             Some(count) => solver.threads(count),
             None => solver.auto_threads(),
@@ -71,7 +80,8 @@ impl Run<'_> {
     ) -> Result<(usize, Option<Vec<IntVar>>), Unstated> {
         puzzle.state(problem).map_err(|error| self.blame(error))?;
         let own = problem.arrays.len();
-        Ok((own, self.job.rules.apply(problem, &self.job.document, &self.stopper())?))
+        let should_stop = || !self.job.is_rehearsal && self.stop().is_some();
+        Ok((own, self.job.rules.apply(problem, &self.job.document, &should_stop)?))
     }
 
     fn give_up(&self, unstated: Unstated) -> Result<Report, Error> {
@@ -110,7 +120,7 @@ impl Run<'_> {
         }
         let control = self.control.clone();
         solver.on_progress(move |&csp_core::Progress { count, nodes, objective, fraction, .. }| {
-            control.publish(Status { count, nodes, objective, fraction, puzzles: None });
+            control.publish(Status { count, nodes, objective, fraction, ..Status::default() });
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use csp_problem::{Goal, Picture};
 
@@ -32,6 +33,10 @@ pub struct Job {
     pub(crate) layout: Layout,
     instances: Instances,
     warnings: Vec<String>,
+    /// If the search is to be traced, where its trace goes.
+    pub(crate) trace: Option<OnceLock<Arc<Mutex<csp_lab::Trace>>>>,
+    /// Whether to state the whole problem even when the run has been stopped, to find its faults.
+    pub(crate) is_rehearsal: bool,
 }
 
 /// The end of one puzzle's run, and the solutions to picture.
@@ -73,7 +78,11 @@ impl Job {
         let warnings = input.warnings.into_inner();
         let layout =
             Layout { format: settings.output.format, has_stats: settings.output.stats, ..Layout::default() };
-        Ok(Self { document, settings, rules, layout, instances, warnings })
+        Ok(Self { document, settings, rules, layout, instances, warnings, trace: None, is_rehearsal: false })
+    }
+
+    pub(crate) fn puzzle_count(&self) -> usize {
+        self.instances.len()
     }
 
     /// What was odd in the input.

@@ -3,6 +3,7 @@
 mod control;
 mod generic;
 mod job;
+mod orders;
 mod rules;
 mod settings;
 
@@ -14,6 +15,8 @@ use csp_core::Stop;
 use csp_problem::Goal;
 pub use job::Job;
 pub(crate) use job::Question;
+pub(crate) use orders::WRAPPERS;
+pub(crate) use settings::Span;
 
 use crate::output::Printer;
 use crate::{Error, Format, Key};
@@ -39,6 +42,7 @@ impl<'a> Run<'a> {
             && !settings.names_a_heuristic
             && settings.search.engine == settings::Engine::Auto
             && settings.search.node_limit.is_none()
+            && self.job.trace.is_none()
             && !self.has_extra_rules()
     }
 

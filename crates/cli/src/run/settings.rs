@@ -24,9 +24,18 @@ pub(crate) enum Engine {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 enum Backjumping {
     None,
+    ConflictDirected,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Strategy {
+    DepthFirst,
+    LimitedDiscrepancy,
+    MinConflicts,
 }
 
 /// A duration with its unit: `"100ms"`, `"90s"`, `"2h"`.
@@ -61,6 +70,7 @@ pub(crate) struct Search {
     pub(crate) engine: Engine,
     pub(crate) branch_on: Option<Vec<String>>,
     backjumping: Option<Backjumping>,
+    strategy: Option<Strategy>,
     learning: Option<bool>,
     neighborhood_search: Option<bool>,
     simd: Option<String>,
@@ -112,12 +122,17 @@ impl Settings {
         let names_a_heuristic = NAMED.iter().any(|key| document.has(&*format!("search.{key}")))
             || search.branch_on.is_some()
             || search.backjumping.is_some()
+            || search.strategy.is_some()
             || search.learning.or(search.neighborhood_search).is_some();
         Ok(Self {
             output: document.get("output")?,
             simd: simd.map_err(|error| document.blame("search.simd", error))?.flatten(),
             names_a_heuristic,
-            variable_order: registry.variable_orders.chosen(document, "search.variable_order")?,
+            variable_order: super::orders::read(
+                &registry.variable_orders,
+                document,
+                &"search.variable_order".into(),
+            )?,
             value_order: registry.value_orders.chosen(document, "search.value_order")?,
             branching: registry.branchings.chosen(document, "search.branching")?,
             propagation: registry.propagations.chosen(document, "search.propagation")?,
@@ -139,10 +154,15 @@ impl Settings {
         solver = with(solver, &self.queue, Solver::queue);
         solver = with(solver, &self.restarts, Solver::restarts);
         solver = with(solver, &self.search.neighborhood_search, Solver::neighborhood_search);
-        // To name no backjumping is to ask for plain search.
-        let plain =
-            self.search.backjumping.filter(|_| self.search.neighborhood_search.is_none()).map(|_| false);
-        with(solver, &self.search.learning.or(plain), Solver::learning)
+        let jumps = self.search.backjumping.map(|kind| matches!(kind, Backjumping::ConflictDirected));
+        let strategy = self.search.strategy.map(|strategy| match strategy {
+            Strategy::DepthFirst => csp_core::Strategy::DepthFirst,
+            Strategy::LimitedDiscrepancy => csp_core::Strategy::LimitedDiscrepancy,
+            Strategy::MinConflicts => csp_core::Strategy::MinConflicts,
+        });
+        solver = with(solver, &jumps, Solver::backjumping);
+        solver = with(solver, &strategy, Solver::strategy);
+        with(solver, &self.search.learning, Solver::learning)
     }
 }
 

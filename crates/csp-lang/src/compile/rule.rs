@@ -17,7 +17,7 @@ fn on_one_line(text: &str) -> String {
 impl Compiler<'_> {
     /// Adds a rule. An explanation calls it by its `name`, or else by its text, and names each instance of an `all`.
     pub fn rule(&mut self, name: Option<&str>, rule: &Text) -> Result<()> {
-        let label = if self.problem.is_explaining() {
+        let label = if self.problem.wants_names() {
             name.map_or_else(|| on_one_line(&rule.text), str::to_owned)
         } else {
             String::new()
@@ -83,7 +83,7 @@ impl Compiler<'_> {
     }
 
     fn instance(&self, label: &str, detail: impl FnOnce(&Self) -> String) -> String {
-        if self.problem.is_explaining() { format!("{label}, {}", detail(self)) } else { String::new() }
+        if self.problem.wants_names() { format!("{label}, {}", detail(self)) } else { String::new() }
     }
 
     fn post_rule(&mut self, condition: Condition, label: &str, at: Span) -> Result<()> {

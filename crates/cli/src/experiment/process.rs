@@ -1,0 +1,173 @@
+//! One run, in a process of its own, so that nothing it does can harm the others.
+//!
+//! The child is this same program, so it knows the user's own heuristics. It reads a request as a line of JSON,
+//! answers with another, and ends as soon as its standard input closes.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use csp_core::{Stop, Verdict};
+use csp_lab::{Ending, Measured};
+use csp_problem::Goal;
+
+use super::Trial;
+use crate::{Control, Error, Job, Registry, Report};
+
+/// How long a run may overstay its time limit, in seconds, before it is ended by force.
+const GRACE: f64 = 2.0;
+const LONGEST_MESSAGE: usize = 2000;
+
+pub(crate) struct Launcher<'a> {
+    program: PathBuf,
+    folder: &'a Path,
+    control: &'a Control,
+}
+
+impl<'a> Launcher<'a> {
+    pub(crate) fn new(folder: &'a Path, control: &'a Control) -> Result<Self, Error> {
+        Ok(Self { program: std::env::current_exe().map_err(cant_start)?, folder, control })
+    }
+
+    /// The result of `trial`, unless the experiment was cancelled. A rehearsal only states the problem and checks
+    /// the settings.
+    pub(crate) fn run(&self, trial: &Trial, is_rehearsal: bool) -> Result<Option<Measured>, Error> {
+        let (mut command, started) = (Command::new(&self.program), Instant::now());
+        command.arg("experiment-run").current_dir(self.folder).env("RUST_BACKTRACE", "0");
+        // Ctrl-C is for the parent alone; else it would look like a crash.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let pipes = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = pipes.spawn().map_err(cant_start)?;
+        let (mut leash, (sender, ended)) = (child.stdin.take(), channel());
+        let request = serde_json::to_string(&(trial, is_rehearsal)).map_err(Error::failure)? + "\n";
+        // A child that is already dead is dealt with below.
+        leash.iter_mut().for_each(|pipe| _ = pipe.write_all(request.as_bytes()));
+        std::thread::spawn(move || sender.send(child.wait_with_output()));
+        let is_overdue =
+            || trial.time_limit.is_some_and(|limit| started.elapsed().as_secs_f64() > limit + GRACE);
+        let output = loop {
+            match ended.recv_timeout(Duration::from_millis(50)) {
+                Ok(output) => break output.map_err(cant_start)?,
+                Err(RecvTimeoutError::Timeout) if self.control.cancel.is_cancelled() || is_overdue() => {
+                    leash = None
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(error) => return Err(Error::failure(error)),
+            }
+        };
+        // A heuristic of the user's own may have printed too.
+        let answer = String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .last()
+            .and_then(|line| serde_json::from_str(line).ok());
+        let seconds = started.elapsed().as_secs_f64();
+        Ok(match answer {
+            Some(answer) => Some(answer),
+            None if self.control.cancel.is_cancelled() => None,
+            None if leash.is_none() => {
+                Some(Measured::failed(Ending::Timeout, seconds, "it did not stop at its time limit"))
+            }
+            None => Some(post_mortem(&output, seconds)),
+        })
+    }
+}
+
+fn cant_start(error: io::Error) -> Error {
+    Error::failure(format!("can't start a run: {error}"))
+}
+
+fn post_mortem(output: &Output, seconds: f64) -> Measured {
+    let said = String::from_utf8_lossy(&output.stderr);
+    let words: Vec<&str> =
+        said.lines().filter(|line| !line.is_empty() && !line.starts_with("note: ")).collect();
+    let last_words = words[words.len().saturating_sub(3)..].join(" ");
+    let message: String = format!("{} {last_words}", output.status).chars().take(LONGEST_MESSAGE).collect();
+    let ending = if said.contains("memory allocation of") { Ending::OutOfMemory } else { Ending::Crashed };
+    let is_killed = message.contains("SIGKILL");
+    Measured::failed(
+        ending,
+        seconds,
+        if is_killed { "killed, perhaps for want of memory" } else { message.trim() },
+    )
+}
+
+/// The child's side.
+pub(crate) fn serve(registry: &Registry) -> Result<u8, Error> {
+    let mut request = String::new();
+    io::stdin().read_line(&mut request)?;
+    let (trial, is_rehearsal): (Trial, bool) = serde_json::from_str(&request).map_err(Error::input)?;
+    std::thread::spawn(|| {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1);
+    });
+    trial.memory_limit.map_or(Ok(()), limit_memory)?;
+    let control = Control::new();
+    let reports =
+        trial.document(registry).and_then(|document| Job::new(registry, document)).and_then(|mut job| {
+            if is_rehearsal {
+                job.is_rehearsal = true;
+                control.cancel();
+            }
+            job.solve(&control, &mut io::sink())
+        });
+    let measured = match reports.and_then(|reports| measure(&reports)) {
+        Ok(measured) => measured,
+        Err(error) if is_rehearsal => Measured::failed(Ending::Error, 0.0, &error.to_string()),
+        Err(error) => {
+            Measured::failed(Ending::Error, control.started.elapsed().as_secs_f64(), &error.brief())
+        }
+    };
+    writeln!(io::stdout(), "\n{}", serde_json::to_string(&measured).map_err(Error::failure)?)?;
+    Ok(0)
+}
+
+#[cfg(unix)]
+fn limit_memory(bytes: u64) -> Result<(), Error> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let lower = |resource, bytes: u64| {
+        let maximum = getrlimit(resource).maximum;
+        setrlimit(resource, Rlimit { current: Some(bytes.min(maximum.unwrap_or(u64::MAX))), maximum })
+    };
+    let lowered = lower(Resource::Core, 0).and_then(|()| lower(Resource::Data, bytes));
+    lowered.map_err(|error| Error::failure(format!("can't limit memory: {error}")))
+}
+
+#[cfg(not(unix))]
+fn limit_memory(_: u64) -> Result<(), Error> {
+    Err(Error::input("memory_limit needs a Unix system"))
+}
+
+/// A file of many puzzles is one run: their numbers add up, and the least settled one gives the status.
+fn measure(reports: &[Report]) -> Result<Measured, Error> {
+    reports.iter().find_map(|report| report.error.clone()).map_or(Ok(()), Err)?;
+    let order = [Verdict::Unknown, Verdict::Satisfiable, Verdict::Unsatisfiable, Verdict::Optimal];
+    let weakest = order.iter().find_map(|&status| reports.iter().find(|report| report.status == status));
+    let weakest = weakest.ok_or_else(|| Error::input("the file holds no puzzle"))?;
+    let total = |counter: fn(&Report) -> u64| Some(reports.iter().map(counter).sum());
+    let mut measured = Measured::default();
+    measured.outcome = match reports.iter().find(|report| !report.is_answered()).map(|report| report.stop) {
+        None => Ending::Solved,
+        Some(Some(Stop::NodeLimit)) => Ending::NodeLimit,
+        Some(Some(Stop::MemoryLimit)) => Ending::OutOfMemory,
+        Some(_) => Ending::Timeout,
+    };
+    let goal = match weakest.goal {
+        Goal::AllBest => "all-best".to_owned(),
+        goal => format!("{goal:?}").to_lowercase(),
+    };
+    (measured.goal, measured.status, measured.engine) =
+        (goal, weakest.status.to_string(), weakest.engine.clone());
+    measured.complete = reports.iter().all(|report| report.complete);
+    measured.count = Some(reports.iter().map(|report| report.count).sum());
+    measured.objective = reports.iter().try_fold(0i64, |sum, report| sum.checked_add(report.objective?));
+    measured.nodes = total(|report| report.stats.nodes);
+    measured.failures = total(|report| report.stats.failures);
+    measured.checks = total(|report| report.stats.checks);
+    measured.propagations = total(|report| report.stats.propagations);
+    measured.restarts = total(|report| report.stats.restarts);
+    measured.seconds = reports.iter().map(|report| report.stats.elapsed.as_secs_f64()).sum();
+    Ok(measured)
+}

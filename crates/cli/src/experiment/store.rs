@@ -1,0 +1,94 @@
+//! An experiment's folder. `results.jsonl` gains a line as each run ends, and every other file is made from it.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use csp_lab::{Record, RunKey};
+
+use super::Trial;
+use crate::Error;
+
+const RESULTS: &str = "results.jsonl";
+
+pub(crate) struct Store {
+    folder: PathBuf,
+    /// Locked for as long as it is open.
+    results: File,
+    records: HashMap<RunKey, Record>,
+}
+
+fn cant_write(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::failure(format!("can't write {}: {error}", path.display()))
+}
+
+impl Store {
+    /// Whether `folder` has been an experiment's.
+    pub(crate) fn exists(folder: &Path) -> bool {
+        folder.join(RESULTS).exists()
+    }
+
+    /// Opens or makes the folder for `trials`. It may hold any of their results, but no other work.
+    pub(crate) fn open(folder: &Path, trials: &[Trial]) -> Result<Self, Error> {
+        let (path, name) = (folder.join(RESULTS), folder.display());
+        let foreign = |what: String| {
+            Error::input(format!("{name} holds another job's work: {what}"))
+                .hint("choose another folder for --out")
+        };
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::input(format!("{name} is a file, and --out needs a folder")));
+        }
+        let mut outputs = ["runs.csv", "report.html", "ranking.md", "ranking.tex"].into_iter();
+        if let Some(output) = outputs.find(|output| !path.exists() && folder.join(output).exists()) {
+            return Err(foreign(format!("it has a {output}, but no {RESULTS}")));
+        }
+        fs::create_dir_all(folder).map_err(cant_write(folder))?;
+        let mut results =
+            File::options().read(true).append(true).create(true).open(&path).map_err(cant_write(&path))?;
+        // Some shared file systems have no locks, which is no reason to refuse them.
+        if let Err(TryLockError::WouldBlock) = results.try_lock() {
+            return Err(Error::input(format!("another experiment is running in {name}; wait for it to end")));
+        }
+        let mut bytes = Vec::new();
+        results.read_to_end(&mut bytes).map_err(cant_write(&path))?;
+        // A kill or a full disk may have cut the last line short.
+        let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        let (planned, mut records) =
+            (trials.iter().map(|trial| &trial.key).collect::<HashSet<_>>(), HashMap::new());
+        let text = String::from_utf8_lossy(&bytes[..whole]);
+        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+            let record = Record::from_line(line).map_err(|fault| {
+                Error::input(format!("{}:{number}: {fault}", path.display()))
+                    .hint("delete the line to run it again")
+            })?;
+            if !planned.contains(&record.key) {
+                let problem = &record.key.problem;
+                return Err(foreign(format!(
+                    "a run of {problem} that this experiment lacks, or whose files or limits differed"
+                )));
+            }
+            records.insert(record.key.clone(), record);
+        }
+        results.set_len(whole as u64).map_err(cant_write(&path))?;
+        Ok(Self { folder: folder.to_owned(), results, records })
+    }
+
+    pub(crate) fn get(&self, trial: &Trial) -> Option<&Record> {
+        self.records.get(&trial.key)
+    }
+
+    pub(crate) fn save(&mut self, record: Record) -> Result<(), Error> {
+        self.results
+            .write_all(record.to_line().as_bytes())
+            .map_err(cant_write(&self.folder.join(RESULTS)))?;
+        self.records.insert(record.key.clone(), record);
+        Ok(())
+    }
+
+    /// Replaces a file of the folder, wholly or not at all.
+    pub(crate) fn publish(&self, name: &str, content: &[u8]) -> Result<(), Error> {
+        let (path, draft) = (self.folder.join(name), self.folder.join(format!(".{name}.part")));
+        fs::write(&draft, content).and_then(|()| fs::rename(&draft, &path)).map_err(cant_write(&path))
+    }
+}

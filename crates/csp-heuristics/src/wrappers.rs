@@ -1,0 +1,133 @@
+//! Variable orders made from others.
+
+use csp_core::{IntVar, Node, SearchEvent, VariableOrder};
+
+use crate::measures::{entry, tried};
+
+type Order = Box<dyn VariableOrder>;
+
+/// The variable whose assignment failed last, until it has a value; else another order's choice (Lecoutre, Sais,
+/// Tabary and Vidal, 2009).
+#[derive(Clone)]
+pub struct LastConflict {
+    order: Order,
+    culprit: Option<IntVar>,
+}
+
+impl LastConflict {
+    /// Wraps `order`.
+    pub fn new(order: impl Into<Order>) -> Self {
+        Self { order: order.into(), culprit: None }
+    }
+
+    fn is_culprit(&self, x: IntVar) -> bool {
+        self.culprit.is_some_and(|culprit| culprit.index() == x.index())
+    }
+}
+
+impl VariableOrder for LastConflict {
+    fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
+        let open = self.culprit.filter(|&x| !node.is_assigned(x));
+        open.and_then(|_| vars.iter().copied().find(|&x| self.is_culprit(x)))
+            .or_else(|| self.order.select(vars, node))
+    }
+
+    fn score(&self, x: IntVar, node: &Node) -> Option<f64> {
+        self.order.score(x, node).map(|score| if self.is_culprit(x) { f64::NEG_INFINITY } else { score })
+    }
+
+    fn notify(&mut self, event: &SearchEvent, node: &Node) {
+        match *event {
+            SearchEvent::Failed { branch, .. } => self.culprit = self.culprit.or(tried(branch)),
+            SearchEvent::Survived(_) => _ = self.culprit.take_if(|x| node.is_assigned(*x)),
+            SearchEvent::Restarted => self.culprit = None,
+            _ => {}
+        }
+        self.order.notify(event, node);
+    }
+}
+
+/// Of the variables whose branches have failed, the latest to do so; else another order's choice (Gay, Hartert,
+/// Lecoutre and Schaus, 2015).
+#[derive(Clone)]
+pub struct ConflictOrdering {
+    order: Order,
+    conflicts: u64,
+    stamps: Vec<u64>,
+}
+
+impl ConflictOrdering {
+    /// Wraps `order`.
+    pub fn new(order: impl Into<Order>) -> Self {
+        Self { order: order.into(), conflicts: 0, stamps: Vec::new() }
+    }
+
+    fn stamp(&self, x: IntVar) -> u64 {
+        self.stamps.get(x.index()).copied().unwrap_or(0)
+    }
+}
+
+impl VariableOrder for ConflictOrdering {
+    fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
+        let stamped = vars.iter().copied().filter(|&x| self.stamp(x) > 0 && !node.is_assigned(x));
+        stamped.max_by_key(|&x| self.stamp(x)).or_else(|| self.order.select(vars, node))
+    }
+
+    fn score(&self, x: IntVar, node: &Node) -> Option<f64> {
+        // A stamped variable never ties.
+        self.order.score(x, node).filter(|_| self.stamp(x) == 0)
+    }
+
+    fn notify(&mut self, event: &SearchEvent, node: &Node) {
+        if let SearchEvent::Failed { branch, .. } = *event {
+            self.conflicts += 1;
+            *entry(&mut self.stamps, branch.var(), 0) = self.conflicts;
+        }
+        self.order.notify(event, node);
+    }
+}
+
+/// Each order breaks the ties of those before it. One with no [score](VariableOrder::score), such as a random order,
+/// leaves none.
+#[derive(Clone)]
+pub struct TieBreak {
+    orders: Vec<Order>,
+    tied: Vec<IntVar>,
+}
+
+impl TieBreak {
+    /// The orders, the most important first.
+    pub fn new(orders: impl IntoIterator<Item = Order>) -> Self {
+        Self { orders: orders.into_iter().collect(), tied: Vec::new() }
+    }
+}
+
+impl VariableOrder for TieBreak {
+    fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
+        self.tied.clear();
+        self.tied.extend(vars.iter().filter(|&&x| !node.is_assigned(x)));
+        for order in &mut self.orders {
+            if self.tied.iter().any(|&x| order.score(x, node).is_none()) {
+                return order.select(&self.tied, node);
+            }
+            // Selecting brings the scores up to date.
+            order.select(vars, node);
+            let score = |x: IntVar| order.score(x, node).unwrap_or(f64::INFINITY).min(f64::INFINITY);
+            let mut lowest = f64::INFINITY;
+            // One reading of each score, since a formula may draw at random.
+            let scores: Vec<f64> =
+                self.tied.iter().map(|&x| score(x)).inspect(|&s| lowest = lowest.min(s)).collect();
+            let mut scores = scores.into_iter();
+            self.tied.retain(|_| scores.next() == Some(lowest));
+        }
+        self.tied.first().copied()
+    }
+
+    fn notify(&mut self, event: &SearchEvent, node: &Node) {
+        self.orders.iter_mut().for_each(|order| order.notify(event, node));
+    }
+
+    fn has_history(&self) -> bool {
+        self.orders.iter().any(|order| order.has_history())
+    }
+}

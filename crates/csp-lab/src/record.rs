@@ -1,0 +1,213 @@
+//! The stored result of one run.
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the stored form.
+const FORMAT: u64 = 1;
+
+/// The value that a varied key has in one run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Varied {
+    /// Such as `search.variable_order`.
+    pub key: String,
+    /// In TOML, but a string has no quotes.
+    pub value: String,
+    /// Whether it changes the way of solving, and so not the answer.
+    pub is_setting: bool,
+}
+
+/// What identifies a run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RunKey {
+    /// The problem's file, as the experiment names it.
+    pub problem: String,
+    /// A digest of the problem's files and of the limits.
+    pub digest: String,
+    /// The seed of the search.
+    pub seed: u64,
+    /// In the order of the experiment's file.
+    pub varied: Vec<Varied>,
+}
+
+impl RunKey {
+    /// The run without its settings. Runs of one instance are paired, and must agree.
+    pub(crate) fn instance(&self) -> String {
+        let varied = self.varied.iter().filter(|varied| !varied.is_setting);
+        let varied: String = varied.map(|varied| format!(", {} = {}", varied.key, varied.value)).collect();
+        format!("{}{varied}, seed {}", self.problem, self.seed)
+    }
+
+    /// The name of its settings, but for the key `except`.
+    pub(crate) fn setting(&self, except: &str) -> String {
+        let name = |varied: &Varied| match varied.value.as_str() {
+            value if matches!(value, "true" | "false" | "none") || value.parse::<f64>().is_ok() => {
+                format!("{} = {value}", varied.key.trim_start_matches("search."))
+            }
+            value => value.to_owned(),
+        };
+        let settings = self.varied.iter().filter(|varied| varied.is_setting && varied.key != except);
+        let names: Vec<String> = settings.map(name).collect();
+        if names.is_empty() { "default".to_owned() } else { names.join(", ") }
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// It answered the question.
+    Solved,
+    /// The time limit came first.
+    Timeout,
+    /// The node limit came first.
+    NodeLimit,
+    /// It needed more memory than it could have.
+    OutOfMemory,
+    /// It panicked, or was killed.
+    #[default]
+    Crashed,
+    /// Its input was refused.
+    Error,
+}
+
+impl Ending {
+    /// Its word in `runs.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solved => "solved",
+            Self::Timeout => "timeout",
+            Self::NodeLimit => "node-limit",
+            Self::OutOfMemory => "out-of-memory",
+            Self::Crashed => "crashed",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What a run reported. The fields are those of `csp solve --format json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the manual defines each")]
+pub struct Measured {
+    pub outcome: Ending,
+    pub goal: String,
+    pub status: String,
+    pub complete: bool,
+    pub count: Option<u128>,
+    pub objective: Option<i64>,
+    pub nodes: Option<u64>,
+    pub failures: Option<u64>,
+    pub checks: Option<u64>,
+    pub propagations: Option<u64>,
+    pub restarts: Option<u64>,
+    pub seconds: f64,
+    pub engine: String,
+    /// Why it failed, if it did.
+    pub message: String,
+}
+
+impl Measured {
+    /// A run that left no answer.
+    pub fn failed(outcome: Ending, seconds: f64, message: &str) -> Self {
+        Self {
+            outcome,
+            seconds,
+            status: "unknown".to_owned(),
+            message: message.to_owned(),
+            ..Self::default()
+        }
+    }
+}
+
+/// One run, complete in itself, so that records from several machines can be put together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    format: u64,
+    /// Which run it was.
+    pub key: RunKey,
+    /// Its time limit in seconds, if it had one.
+    pub time_limit: Option<f64>,
+    /// What came of it.
+    pub result: Measured,
+    /// The version of csp.
+    pub version: String,
+    /// Where it ran.
+    pub machine: String,
+}
+
+impl Record {
+    /// A run by this version of csp.
+    pub fn new(key: RunKey, time_limit: Option<f64>, result: Measured, machine: &str) -> Self {
+        let (version, machine) = (env!("CARGO_PKG_VERSION").to_owned(), machine.to_owned());
+        Self { format: FORMAT, key, time_limit, result, version, machine }
+    }
+
+    /// The stored form: one line of JSON, with its line break.
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("a record has only strings and numbers") + "\n"
+    }
+
+    /// Reads the stored form.
+    ///
+    /// # Errors
+    /// If it is damaged, or of another format.
+    pub fn from_line(line: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u64,
+        }
+        let damaged = |error| format!("this result is damaged ({error})");
+        match serde_json::from_str(line).map_err(damaged)? {
+            Head { format: FORMAT } => serde_json::from_str(line).map_err(damaged),
+            Head { format } => {
+                Err(format!("this result has format {format}, and this csp reads format {FORMAT}"))
+            }
+        }
+    }
+
+    pub(crate) fn is_solved(&self) -> bool {
+        self.result.outcome == Ending::Solved
+    }
+}
+
+/// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe leads.
+fn as_text(text: &str) -> String {
+    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula && !text.parse::<f64>().is_ok_and(f64::is_finite) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// A row for each of the records of one experiment.
+///
+/// # Errors
+/// If they differ in how many keys they vary, or `out` fails.
+pub fn runs_csv(records: &[Record], out: impl std::io::Write) -> std::io::Result<()> {
+    const COLUMNS: &str = "status count objective nodes failures seconds outcome complete checks propagations restarts \
+        engine message version machine";
+    fn cell(number: Option<impl ToString>) -> String {
+        number.map(|number| number.to_string()).unwrap_or_default()
+    }
+    let mut writer = csv::Writer::from_writer(out);
+    let keys = records.iter().take(1).flat_map(|record| &record.key.varied).map(|varied| varied.key.as_str());
+    writer
+        .write_record(["problem", "seed"].into_iter().chain(keys).chain(COLUMNS.split(' ')).map(as_text))?;
+    for Record { key, result, version, machine, .. } in records {
+        let start = [as_text(&key.problem), key.seed.to_string()];
+        let answer = [as_text(&result.status), cell(result.count), cell(result.objective)];
+        let cost = [cell(result.nodes), cell(result.failures), format!("{:.6}", result.seconds)];
+        let ending = [result.outcome.name().to_owned(), result.complete.to_string()];
+        let cells = start.into_iter().chain(key.varied.iter().map(|varied| as_text(&varied.value)));
+        let cells = cells.chain(answer).chain(cost).chain(ending);
+        let cells = cells.chain([result.checks, result.propagations, result.restarts].map(cell));
+        writer.write_record(
+            cells.chain([&result.engine, &result.message, version, machine].map(|text| as_text(text))),
+        )?;
+    }
+    writer.flush()
+}

@@ -1,0 +1,225 @@
+//! Records a search tree through the public [`Observer`] trait, and writes it as one page.
+
+use std::collections::HashMap;
+
+use csp_core::{Atom, ConstraintId, IntVar, Node, Observer, Relation, SearchEvent, ValueSet};
+use csp_problem::{Notation, Problem};
+use serde::Serialize;
+
+use crate::escape;
+
+const MOST_NODES: usize = 10_000;
+/// The most ranges of values on a page, which holds it to about 20 MB.
+const MOST_RANGES: usize = 2_000_000;
+const MOST_VARIABLES: usize = 2000;
+const MOST_NAMED_IN_SCOPE: usize = 6;
+
+#[derive(Serialize)]
+struct Variable {
+    name: String,
+    /// The words for its values, if they are not numbers.
+    words: HashMap<i64, String>,
+    domain: Vec<[String; 2]>,
+}
+
+#[derive(Serialize)]
+struct TreeNode {
+    parent: Option<usize>,
+    decision: String,
+    /// What failed, if anything did.
+    failure: Option<String>,
+    is_solution: bool,
+    /// Each variable that differs from the parent's, by its place, with its domain.
+    changes: Vec<(usize, Vec<[String; 2]>)>,
+}
+
+/// A node on the path to the current one.
+struct Ancestor {
+    depth: usize,
+    index: usize,
+    /// The domains that it replaced.
+    replaced: Vec<(usize, ValueSet)>,
+}
+
+/// An observer that keeps the first 10,000 nodes of a search, with the domains of its first 2,000 named variables.
+pub struct Trace {
+    vars: Vec<(IntVar, Notation)>,
+    variables: Vec<Variable>,
+    hidden_variables: usize,
+    /// The place in `vars` of each variable of the model that is there.
+    places: HashMap<usize, usize>,
+    rules: HashMap<ConstraintId, String>,
+    board: Option<usize>,
+    nodes: Vec<TreeNode>,
+    path: Vec<Ancestor>,
+    /// Those at the end of the path.
+    domains: Vec<ValueSet>,
+    /// The depth from which a branch is being taken.
+    branching_from: Option<usize>,
+    ranges: usize,
+    nodes_cut: u64,
+}
+
+/// As text, since JavaScript's numbers lose digits past 2^53.
+fn ranges(values: &ValueSet) -> Vec<[String; 2]> {
+    values.ranges().map(|range| [range.start().to_string(), range.end().to_string()]).collect()
+}
+
+impl Trace {
+    /// For a search of `problem`. With a `board`, its first so many variables are drawn as queens.
+    pub fn new(problem: &Problem, board: Option<usize>) -> Self {
+        let all = problem.arrays.iter().flat_map(|array| (0..array.vars.len()).map(move |at| (array, at)));
+        let (mut vars, mut variables, mut domains) = (Vec::new(), Vec::new(), Vec::new());
+        for (array, at) in all.clone().take(MOST_VARIABLES) {
+            let domain = problem.model.domain(array.vars[at]);
+            let worded = domain.values().take(if array.notation == Notation::Number { 0 } else { 256 });
+            let words = worded.map(|value| (value, array.notation.show(value).into_owned())).collect();
+            variables.push(Variable {
+                name: array.name_at(array.shape.len(), at),
+                words,
+                domain: ranges(&domain),
+            });
+            vars.push((array.vars[at], array.notation.clone()));
+            domains.push(domain);
+        }
+        Self {
+            hidden_variables: all.count() - vars.len(),
+            places: vars.iter().enumerate().rev().map(|(place, (x, _))| (x.index(), place)).collect(),
+            rules: problem.rule_names().map(|(id, name)| (id, name.to_owned())).collect(),
+            vars,
+            variables,
+            board,
+            nodes: Vec::new(),
+            path: Vec::new(),
+            domains,
+            branching_from: None,
+            ranges: 0,
+            nodes_cut: 0,
+        }
+    }
+
+    fn name(&self, x: IntVar) -> String {
+        let place = self.places.get(&x.index());
+        place.map_or_else(|| format!("helper {}", x.index()), |&place| self.variables[place].name.clone())
+    }
+
+    fn decision(&self, branch: Atom) -> String {
+        let place = self.places.get(&branch.var().index());
+        let (x, notation) = place.map_or((branch.var(), Notation::Number), |&place| self.vars[place].clone());
+        let relation = match (branch.relation(), x.parts().0 < 0) {
+            (Relation::AtLeast, true) => Relation::AtMost,
+            (Relation::AtMost, true) => Relation::AtLeast,
+            (relation, _) => relation,
+        };
+        format!("{} {relation} {}", self.name(x), notation.show(branch.value_for(x)))
+    }
+
+    fn failure(&self, constraint: Option<ConstraintId>, node: &Node) -> String {
+        let Some(id) = constraint else { return "the bound on the objective, or a nogood".to_owned() };
+        let scope = node.model().scope(id);
+        let term = |&x: &IntVar| match self.places.get(&x.index()).map(|&place| self.vars[place].0.parts()) {
+            _ if x.index() == 0 => x.parts().2.to_string(),
+            Some((sign, _, offset)) if sign == x.parts().0 && offset != x.parts().2 => {
+                format!("{}{:+}", self.name(x), x.parts().2 - offset)
+            }
+            _ => self.name(x),
+        };
+        let names: Vec<String> = scope.iter().take(MOST_NAMED_IN_SCOPE).map(term).collect();
+        let more = if scope.len() > names.len() { ", ..." } else { "" };
+        let call = format!("{}({}{more})", node.model().constraint(id).name(), names.join(", "));
+        self.rules.get(&id).map_or_else(|| call.clone(), |rule| format!("{rule}: {call}"))
+    }
+
+    /// Adds a node under the last one that is no deeper than `under`, or a new root.
+    fn add(
+        &mut self,
+        under: Option<usize>,
+        depth: usize,
+        decision: String,
+        failure: Option<String>,
+        node: &Node,
+    ) {
+        while let Some(left) = self.path.pop_if(|last| under.is_none_or(|under| last.depth > under)) {
+            left.replaced.into_iter().for_each(|(place, domain)| self.domains[place] = domain);
+        }
+        let (mut replaced, mut changes) = (Vec::new(), Vec::new());
+        for (place, (x, _)) in self.vars.iter().enumerate() {
+            let domain = node.value_set(*x);
+            if domain != self.domains[place] {
+                self.ranges += 1 + domain.ranges().count();
+                changes.push((place, ranges(&domain)));
+                replaced.push((place, std::mem::replace(&mut self.domains[place], domain)));
+            }
+        }
+        let parent = self.path.last().map(|last| last.index);
+        // Nothing hangs under a failure.
+        self.path.push(Ancestor {
+            depth: if failure.is_some() { usize::MAX } else { depth },
+            index: self.nodes.len(),
+            replaced,
+        });
+        self.nodes.push(TreeNode { parent, decision, failure, is_solution: false, changes });
+    }
+
+    /// The page, which needs no other file.
+    pub fn html(&self, title: &str) -> String {
+        let data = serde_json::json!({
+            "format": 1,
+            "variables": self.variables,
+            "board": self.board,
+            "nodes": self.nodes,
+        });
+        let mut notes = String::new();
+        if self.nodes_cut > 0 {
+            let (kept, all) = (self.nodes.len(), self.nodes.len() as u64 + self.nodes_cut);
+            notes += &format!("The tree is cut: this page shows the first {kept} of {all} nodes. ");
+        }
+        if self.hidden_variables > 0 {
+            notes += &format!("It shows the domains of the first {MOST_VARIABLES} variables only.");
+        }
+        format!(
+            include_str!("page.html"),
+            title = escape(title),
+            notes = notes,
+            style = include_str!("page.css"),
+            // No text of the user's may end the script element.
+            data = data.to_string().replace('<', "\\u003c"),
+            script = include_str!("page.js"),
+        )
+    }
+
+    /// How many nodes the page has, and how many more the search had.
+    pub fn size(&self) -> (usize, u64) {
+        (self.nodes.len(), self.nodes_cut)
+    }
+}
+
+impl Observer for Trace {
+    fn notify(&mut self, event: &SearchEvent, node: &Node) {
+        let (branch, constraint) = match *event {
+            SearchEvent::Branching(_) => return self.branching_from = Some(node.depth()),
+            SearchEvent::Solution if self.nodes_cut == 0 => {
+                return self.nodes.last_mut().into_iter().for_each(|last| last.is_solution = true);
+            }
+            SearchEvent::Started | SearchEvent::Restarted => (None, None),
+            SearchEvent::Survived(branch) => (Some(branch), None),
+            SearchEvent::Failed { branch, constraint, .. } => (Some(branch), Some(constraint)),
+            _ => return,
+        };
+        if self.nodes.len() >= MOST_NODES || self.ranges >= MOST_RANGES {
+            self.nodes_cut += 1;
+            return;
+        }
+        let failure = constraint.map(|constraint| self.failure(constraint, node));
+        match (branch, self.branching_from.take()) {
+            _ if self.nodes.is_empty() => self.add(None, 0, "root".to_owned(), failure, node),
+            (None, _) => self.add(None, 0, "restart".to_owned(), failure, node),
+            (Some(branch), Some(from)) => {
+                self.add(Some(from), from + 1, self.decision(branch), failure, node)
+            }
+            (Some(_), None) => {
+                self.add(Some(node.depth()), node.depth(), "after a nogood".to_owned(), failure, node)
+            }
+        }
+    }
+}
