@@ -14,6 +14,8 @@ pub use inverse::inverse;
 
 /// Edges are faster than a propagator, but their number grows with the square of this.
 const MOST_AS_EDGES: usize = 48;
+/// Edges between wider domains don't merge, and a propagator that skips the fixed variables soon does better.
+const MOST_WIDE_AS_EDGES: usize = 12;
 
 /// No two of `vars` are equal. It offers all three strengths, and usually has [`Strength::Value`].
 pub fn all_different<X: Vars>(vars: X) -> impl Constraint + use<X> {
@@ -43,7 +45,8 @@ impl Constraint for AllDifferent {
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         let vars = &self.0;
-        if vars.len() <= MOST_AS_EDGES {
+        let is_small = |&x: &IntVar| to.max(x) - to.min(x) < 32;
+        if vars.len() <= if vars.iter().all(is_small) { MOST_AS_EDGES } else { MOST_WIDE_AS_EDGES } {
             vars.iter().enumerate().for_each(|(at, &x)| vars[..at].iter().for_each(|&y| to.not_equal(y, x)));
         } else if vars.iter().collect::<std::collections::HashSet<_>>().len() < vars.len() {
             to.clause([]);
