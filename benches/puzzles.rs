@@ -3,12 +3,12 @@
 //! The parts are `sudoku`, `coloring`, `nonogram` and `model`. All but the last need `../shared/puzzles` and Python's
 //! `ortools`. Times are CPU seconds on one thread: csp's whole process, and only the solving of CP-SAT.
 
+mod measure;
+
 use std::error::Error;
-use std::io::read_to_string;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
-use wait4::Wait4;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -16,13 +16,8 @@ const PUZZLES: &str = "../shared/puzzles";
 
 /// A command's output and CPU seconds.
 fn run(program: &str, arguments: &[&str]) -> Result<(String, f64)> {
-    let mut child = Command::new(program).args(arguments).stdout(Stdio::piped()).spawn()?;
-    let output = read_to_string(child.stdout.take().ok_or("no output")?)?;
-    let usage = child.wait4()?;
-    if !usage.status.success() {
-        return Err(format!("{program} {arguments:?} ended with {}", usage.status).into());
-    }
-    Ok((output, (usage.rusage.utime + usage.rusage.stime).as_secs_f64()))
+    let run = measure::try_run(Command::new(program).args(arguments), Stdio::piped());
+    run.map(|run| (run.output, run.cpu)).ok_or_else(|| format!("{program} {arguments:?} failed").into())
 }
 
 /// The results of the fastest of three runs.

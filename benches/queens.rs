@@ -3,35 +3,16 @@
 //! `cargo bench --bench queens [-- SECTION...]`; the sections are `count`, `threads`, `generic`, `list`, `huge`
 //! and `instances`. It needs `cc`; a section whose peer is missing says so and is skipped.
 
-use std::io::Read;
+mod measure;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use measure::{Run, try_run};
 use nqueens::Simd;
-use wait4::Wait4;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-struct Run {
-    cpu: f64,
-    wall: f64,
-    megabytes: f64,
-    output: String,
-}
-
-/// `None` if the program is missing or fails.
-fn try_run(command: &mut Command, output: Stdio) -> Option<Run> {
-    let start = Instant::now();
-    let mut child = command.stdin(Stdio::null()).stdout(output).spawn().ok()?;
-    let mut output = String::new();
-    if let Some(mut pipe) = child.stdout.take() {
-        pipe.read_to_string(&mut output).ok()?;
-    }
-    let used = child.wait4().ok().filter(|used| used.status.success())?.rusage;
-    let (cpu, wall) = ((used.utime + used.stime).as_secs_f64(), start.elapsed().as_secs_f64());
-    Some(Run { cpu, wall, megabytes: used.maxrss as f64 / 1e6, output })
-}
 
 /// The fastest of up to five runs, as many as start within six seconds.
 fn fastest(command: &mut Command, output: fn() -> Stdio) -> Run {
