@@ -110,3 +110,12 @@ fn list_has_a_line_for_each_kind_constraint_and_heuristic() {
         assert!(out.lines().any(|line| line.split_whitespace().take(2).eq([key, name])), "{name}");
     }
 }
+
+#[test]
+fn a_list_that_is_not_in_lexicographic_order_says_so() {
+    let ran = csp("queens 60 --limit 600 --format jsonl");
+    let boards: Vec<Vec<u64>> =
+        ran.lines().into_iter().map(|line| serde_json::from_value(line["queens"].clone()).unwrap()).collect();
+    assert!(boards.len() == 600 && !boards.is_sorted() && ran.err.starts_with("warning: "), "{}", ran.err);
+    assert_eq!(csp("queens 12 --limit 600 --format jsonl").err, "");
+}

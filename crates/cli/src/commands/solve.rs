@@ -148,6 +148,7 @@ pub(super) fn run(
                 teller.tell(format_args!("error: {error}"));
                 has_bad_puzzle = true;
             }
+            report.warning.iter().for_each(|warning| teller.tell(format_args!("warning: {warning}")));
             is_cut_short |= !report.is_answered();
             let is_list_cut =
                 matches!(report.goal, Goal::All | Goal::AllBest) && !report.complete && report.is_answered();

@@ -124,6 +124,7 @@ fn dedicated(question: &Question, run: &mut Run) -> Result<Report, Error> {
     solver = run.limit().map(u128::from).into_iter().fold(solver, Solver::limit);
     solver = run.simd().into_iter().try_fold(solver, Solver::simd).map_err(Error::input)?;
     let (goal, limit) = (run.goal(), run.limit().map(u128::from));
+    let mut warning = None;
     let (method, count, complete) = if goal == Goal::First {
         let first = solver.first();
         first.board.iter().try_for_each(|board| write_board(question, board.columns(), run))?;
@@ -131,9 +132,12 @@ fn dedicated(question: &Question, run: &mut Run) -> Result<Report, Error> {
     } else {
         let outcome = if goal == Goal::Count { solver.count().map(Ok) } else { list(question, &solver, run) };
         let outcome = outcome.map_err(|error| run.error("problem.n", error))??;
+        warning = outcome.is_out_of_order.then_some(
+            "the lexicographically first boards are out of reach, so these came in another fixed order",
+        );
         (outcome.method, outcome.count, outcome.complete)
     };
-    let mut report = Report::new(goal, method, count, complete);
+    let mut report = Report { warning, ..Report::new(goal, method, count, complete) };
     let has_enough = if goal == Goal::First { count > 0 } else { Some(count) == limit };
     report.stop = run.stop().filter(|_| !complete && !has_enough);
     Ok(report)

@@ -60,6 +60,8 @@ pub struct Report {
     pub stop: Option<Stop>,
     /// Why the puzzle could not be read.
     pub error: Option<crate::Error>,
+    /// What the user should know about the results.
+    pub(crate) warning: Option<&'static str>,
     /// After `propagate`, what is left of each variable of each array.
     pub(crate) domains: Option<Vec<(Array, Vec<ValueSet>)>>,
     /// After `explain`, the rules that can't hold together.
@@ -84,6 +86,7 @@ impl Report {
             stats: Stats::default(),
             stop: None,
             error: None,
+            warning: None,
             domains: None,
             conflict: None,
         }
