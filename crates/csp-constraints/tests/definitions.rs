@@ -191,11 +191,9 @@ fn rows(arity: usize, random: &mut Pcg64Mcg) -> Vec<Vec<i64>> {
 
 fn automaton(states: usize, random: &mut Pcg64Mcg) -> Automaton {
     let moves = (0..states).flat_map(|state| [-1, 0, 1, 2, 3, 64].map(|symbol| (state, symbol)));
-    let transitions: Vec<_> = moves
-        .filter_map(|(from, symbol)| {
-            random.random_bool(0.75).then(|| (from, symbol, random.random_range(0..states)))
-        })
-        .collect();
+    let mut transitions: Vec<_> =
+        moves.map(|(from, symbol)| (from, symbol, random.random_range(0..states))).collect();
+    transitions.retain(|_| random.random_bool(0.75));
     Automaton::new(0, (0..states).filter(|_| random.random_bool(0.4)).collect::<Vec<_>>(), transitions)
 }
 
