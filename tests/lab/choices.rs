@@ -177,6 +177,20 @@ fn the_value_orders_try_what_they_say() {
 }
 
 #[test]
+fn a_costly_value_order_does_not_outlast_a_stop() {
+    let (mut model, cancel, tests) = (Model::new(), Cancel::new(), Arc::new(Mutex::new(0)));
+    let (vars, flag, counter) = (model.int_vars(30, 0..=9), cancel.clone(), tests.clone());
+    // Only the value order gets as far as testing a whole pair.
+    model.post(Predicate::new([vars[0], vars[1]], move |_| {
+        flag.cancel();
+        *counter.lock().unwrap() += 1;
+        true
+    }));
+    let outcome = Solver::new(&model).value_order(LeastConstraining).cancel_on(cancel).first().unwrap();
+    assert_eq!((outcome.stop, outcome.stats.nodes, *tests.lock().unwrap()), (Some(Stop::Cancelled), 1, 10));
+}
+
+#[test]
 fn the_adaptive_policy_shaves_only_after_a_failure() {
     // Only x == 4 holds, which propagation sees once x is fixed. After x == 0 fails, shaving removes 1, 2 and 3.
     let mut model = Model::new();

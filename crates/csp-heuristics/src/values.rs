@@ -25,7 +25,9 @@ fn write(values: &mut [Option<i64>], scope: &[IntVar], assignment: Atom, is_on: 
 
 impl ValueOrder for LeastConstraining {
     fn rank(&mut self, x: IntVar, value: i64, node: &Node) -> f64 {
-        if node.nth_value(x, Self::MOST_RANKED.min(node.size(x)) - 1).is_some_and(|last| value > last) {
+        if node.should_stop()
+            || node.nth_value(x, Self::MOST_RANKED.min(node.size(x)) - 1).is_some_and(|last| value > last)
+        {
             return f64::INFINITY;
         }
         let (model, mut ruled_out, mut work) = (node.model(), HashSet::new(), 0);

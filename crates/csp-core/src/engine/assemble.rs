@@ -169,7 +169,7 @@ impl Engine {
             is_learning,
             limits,
             stop,
-            next_poll: 0,
+            next_poll: 0.into(),
             is_fresh: true,
             propagations: 0,
         })

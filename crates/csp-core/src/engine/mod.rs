@@ -52,7 +52,7 @@ pub(crate) struct Engine {
     pub(crate) limits: Limits,
     /// Set when a limit cut propagation short. The `Conflict` that comes with it refutes nothing.
     pub(crate) stop: Option<Stop>,
-    next_poll: u64,
+    next_poll: std::cell::Cell<u64>,
     is_fresh: bool,
     pub(crate) propagations: u64,
 }
@@ -77,7 +77,7 @@ impl Engine {
     fn run<const LEARN: bool>(&mut self) -> Result<(), Conflict> {
         let mut creep = CreepWatch::new(self);
         loop {
-            if self.state.work >= self.next_poll {
+            if self.state.work >= self.next_poll.get() {
                 self.poll()?;
                 creep.check(self)?;
             }
@@ -107,14 +107,19 @@ impl Engine {
     /// Checks the limits, if enough work has been done since the last time.
     #[cold]
     pub(crate) fn poll(&mut self) -> Result<(), Conflict> {
-        if self.state.work >= self.next_poll {
-            self.next_poll = self.state.work + POLL_INTERVAL;
+        if self.state.work >= self.next_poll.get() {
+            self.next_poll.set(self.state.work + POLL_INTERVAL);
             self.stop = self
                 .limits
                 .reached()
                 .or((self.state.log.entries.len() > LONGEST_LOG).then_some(Stop::MemoryLimit));
         }
         if self.stop.is_some() { Err(Conflict(())) } else { Ok(()) }
+    }
+
+    /// Whether a limit has been reached. If so, the next propagation ends the search.
+    pub(crate) fn is_due_to_stop(&self) -> bool {
+        self.limits.reached().inspect(|_| self.next_poll.set(0)).is_some()
     }
 
     #[inline]

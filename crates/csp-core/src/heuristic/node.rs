@@ -158,6 +158,12 @@ impl<'a> Node<'a> {
         self.notes.incumbent.as_ref()
     }
 
+    /// Whether time is up, or the search was cancelled. A heuristic that may take long should ask now and then, and
+    /// on `true` give any answer: the search ends at its next branch.
+    pub fn should_stop(&self) -> bool {
+        self.engine.is_due_to_stop()
+    }
+
     /// A random number below `end`, or 0 if that is 0, from the search's seeded stream.
     pub fn random_below(&self, end: u64) -> u64 {
         ((u128::from(self.notes.random.borrow_mut().next_u64()) * u128::from(end)) >> 64) as u64
