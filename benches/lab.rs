@@ -11,7 +11,10 @@ const CSP: &str = env!("CARGO_BIN_EXE_csp");
 const REPEATS: usize = 3;
 
 fn csp(folder: &std::path::Path, arguments: &[&str]) -> Run {
-    try_run(Command::new(CSP).args(arguments).current_dir(folder), Stdio::piped()).expect("csp failed")
+    // A run that ends at its node limit has not failed.
+    let shell = ["-c", r#""$0" "$@" || [ $? = 3 ]"#, CSP];
+    try_run(Command::new("sh").args(shell).args(arguments).current_dir(folder), Stdio::piped())
+        .expect("csp failed")
 }
 
 fn main() {
@@ -21,11 +24,16 @@ fn main() {
     let problems = [
         ("Count 12 queens", "kind = 'nqueens'\nn = 12"),
         ("Count a random binary CSP", random),
-        ("Count a quasigroup of 400 variables", "kind = 'random-quasigroup'\nn = 20\nholes = 150"),
+        (
+            "A quasigroup of 400 variables, to 100,000 nodes",
+            "kind = 'random-quasigroup'\nn = 20\nholes = 170",
+        ),
     ];
     println!("| Work | Order | Formula | Built in, s | Formula, s | Ratio |\n|---|---|---|--:|--:|--:|");
     for (work, keys) in problems {
         write("p.toml", &format!("[problem]\n{keys}\n[search]\ngoal = 'count'\nthreads = 1"));
+        let limit = if keys.contains("quasigroup") { 100_000 } else { i64::MAX };
+        let limit = format!("search.node_limit={limit}");
         for (name, formula) in
             [("dom", "size"), ("dom-wdeg", "size / wdeg"), ("brelaz", "size + 1 / (2 + ddeg)")]
         {
@@ -34,7 +42,10 @@ fn main() {
             for _ in 0..REPEATS {
                 let runs = orders.each_ref().map(|order| {
                     let setting = format!("search.variable_order={order}");
-                    csp(folder.path(), &["solve", "p.toml", "--format", "json", "--set", &setting])
+                    csp(
+                        folder.path(),
+                        &["solve", "p.toml", "--format", "json", "--set", &setting, "--set", &limit],
+                    )
                 });
                 let [own, twin] = runs.each_ref().map(|run| run.output.split("\"seconds\"").next());
                 assert_eq!(own, twin, "the twins must search the same tree");
