@@ -77,3 +77,8 @@ fn the_tutorial_runs() {
 fn the_pages_of_the_laboratory_run() {
     ["docs/heuristics.md", "docs/experiments.md", "docs/own-heuristic.md"].into_iter().for_each(run);
 }
+
+#[test]
+fn the_readme_runs() {
+    run("README.md");
+}
