@@ -326,7 +326,10 @@ impl Learner {
                 let atom = self.engine.state.literals.atom(literal);
                 // Staying near the best solution finds better ones, and saved phases prove more, so they alternate.
                 match self.best_values.get(atom.side.var()).filter(|_| self.stats.restarts % 4 < 2) {
-                    _ if self.manner.has_value_order => {
+                    // A constraint's own variable may be far too wide to try value by value.
+                    _ if self.manner.has_value_order
+                        && atom.side.var() < self.engine.model.0.domains.len() =>
+                    {
                         self.guide.branch_on(atom.var(), 0, &self.engine, branches)
                     }
                     Some(&value) if !atom.accepts(value) => branches.push(!atom),
