@@ -3,8 +3,9 @@
 //! `CSP_FUZZ_SECONDS` keeps it going for that long, and `CSP_FUZZ_SEED` is the first seed.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
+use std::panic::catch_unwind;
+use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
 
 use csp_constraints::*;
 use csp_core::*;
@@ -273,6 +274,17 @@ fn check_one_model(seed: u64) {
     }
 }
 
+/// A model takes milliseconds, so one that outlasts the patience will never end, and its seed would be lost.
+fn check_or_name_seed(seed: u64) {
+    const PATIENCE: Duration = Duration::from_secs(120);
+    let (sender, ended) = channel();
+    std::thread::spawn(move || {
+        check_one_model(seed);
+        sender.send(())
+    });
+    ended.recv_timeout(PATIENCE).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+}
+
 #[test]
 fn every_setting_agrees_with_brute_force() {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
@@ -281,11 +293,7 @@ fn every_setting_agrees_with_brute_force() {
     let seeds = (first..).take_while(|seed| {
         seconds.map_or(seed - first < 400, |seconds| started.elapsed().as_secs() < seconds)
     });
-    let count = seeds
-        .inspect(|&seed| {
-            assert!(catch_unwind(AssertUnwindSafe(|| check_one_model(seed))).is_ok(), "seed {seed}")
-        })
-        .count();
+    let count = seeds.inspect(|&seed| check_or_name_seed(seed)).count();
     println!("{count} models");
 }
 
