@@ -20,6 +20,9 @@
 //! | A heuristic | [`VariableOrder`], [`ValueOrder`], [`Branching`], [`RestartPolicy`] |
 //! | A way to propagate | [`PropagationPolicy`], [`QueueOrder`] |
 //! | A view of the search | [`Observer`] |
+//!
+//! In each crate of csp, what these pages show is kept from release to release. What is hidden from them serves the
+//! other crates of csp, and may change in any release.
 
 #[macro_use]
 mod cloneable;
@@ -50,7 +53,7 @@ mod learn;
 mod solve;
 
 pub use domain::Domains;
-pub use engine::{Cancel, CheapestFirst, Failure, Fifo, Inference, Probe, QueueOrder, Stop, Ticket};
+pub use engine::{Cancel, CheapestFirst, Fifo, QueueOrder, Stop, Ticket};
 pub use error::ModelError;
 pub use heuristic::{
     Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,
@@ -70,3 +73,10 @@ pub use solve::{
 };
 pub use state::{Cell, CellArray, Conflict};
 pub use variable::{Atom, BoolVar, IntVar, MAX_VALUE, Relation, Sum, ValueSet};
+
+/// For the other crates of csp. It is no part of the public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::branchless::ones;
+    pub use crate::engine::{Failure, Inference, Probe};
+}

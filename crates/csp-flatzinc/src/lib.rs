@@ -21,8 +21,12 @@ use std::ops::{Range, RangeInclusive};
 
 use csp_core::{ConstraintId, IntVar, Model, RestartPolicy, Solver, Stage};
 
+// What is hidden serves `csp-cli`, and is no part of the public API.
+#[doc(hidden)]
 pub use library::minizinc_files;
-pub use results::{write_statistics, write_status};
+#[doc(hidden)]
+pub use results::write_statistics;
+pub use results::write_status;
 
 /// A variable that is declared without bounds, and gets none from its constraints, lies within this far of 0.
 pub const UNBOUNDED_LIMIT: i64 = 1 << 60;
@@ -53,7 +57,7 @@ pub struct Output {
 }
 
 /// A FlatZinc file, as a model. A solution is an assignment of its outputs.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FlatZinc {
     /// The variables, the constraints and the objective.
@@ -61,8 +65,10 @@ pub struct FlatZinc {
     /// What a solution prints.
     pub outputs: Vec<Output>,
     /// The search annotations.
+    #[doc(hidden)]
     pub stages: Vec<Stage>,
     /// The restart annotation.
+    #[doc(hidden)]
     pub restarts: Option<Box<dyn RestartPolicy>>,
     /// What was ignored.
     pub warnings: Vec<String>,
@@ -83,6 +89,7 @@ impl FlatZinc {
     }
 
     /// The byte of the text at which the item behind a constraint starts. One that only defines a variable has none.
+    #[doc(hidden)]
     pub fn origin(&self, constraint: ConstraintId) -> Option<usize> {
         self.origins.get(constraint.index()).copied().flatten().map(|at| at as usize)
     }

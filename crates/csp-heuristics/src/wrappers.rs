@@ -8,7 +8,7 @@ type Order = Box<dyn VariableOrder>;
 
 /// The variable whose assignment failed last, until it has a value; else another order's choice (Lecoutre, Sais,
 /// Tabary and Vidal, 2009).
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct LastConflict {
     order: Order,
     culprit: Option<IntVar>,
@@ -49,7 +49,7 @@ impl VariableOrder for LastConflict {
 
 /// Of the variables whose branches have failed, the latest to do so; else another order's choice (Gay, Hartert,
 /// Lecoutre and Schaus, 2015).
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct ConflictOrdering {
     order: Order,
     conflicts: u64,
@@ -89,7 +89,7 @@ impl VariableOrder for ConflictOrdering {
 
 /// Each order breaks the ties of those before it. One with no [score](VariableOrder::score), such as a random order,
 /// leaves none.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct TieBreak {
     orders: Vec<Order>,
     tied: Vec<IntVar>,

@@ -10,7 +10,7 @@
 //! compiler.variable(&"q".into(), &["n".into()], &"0..n-1".into())?;
 //! compiler.rule(None, &"all_different(q)".into())?;
 //! compiler.rule(None, &"all([abs(q[i] - q[j]) != j - i for i in 0..n-1 for j in i+1..n-1])".into())?;
-//! assert_eq!(problem.solver(false).count()?.count, 92);
+//! assert_eq!(problem.solver().count()?.count, 92);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -19,9 +19,16 @@ mod error;
 mod library;
 mod syntax;
 
-pub use compile::{Arguments, Compiler, Data};
-pub use error::{Error, Text};
+pub use compile::Arguments;
+pub use error::Error;
 pub use library::Library;
+
+// These serve `csp-cli`, which reads problem files. They are no part of the public API.
+#[doc(hidden)]
+pub use {
+    compile::{Compiler, Data},
+    error::Text,
+};
 
 /// How deeply brackets and operators may nest in one expression.
 pub const MAX_NESTING: usize = 100;

@@ -37,6 +37,12 @@ pub struct Library {
     entries: Vec<Entry>,
 }
 
+impl std::fmt::Debug for Library {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.lines().map(|(usage, _)| usage)).finish()
+    }
+}
+
 impl Library {
     /// Adds a constraint. `usage` gives its name and its arguments, as in `table(x, rows)`. It replaces any other with
     /// that name and as many arguments.
@@ -61,6 +67,7 @@ impl Library {
     }
 
     /// The usage and the summary of each.
+    #[doc(hidden)]
     pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries.iter().map(|entry| (&*entry.usage, &*entry.summary))
     }

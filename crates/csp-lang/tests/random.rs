@@ -178,9 +178,9 @@ fn a_rule_has_exactly_the_solutions_that_evaluating_it_gives() {
             rule.text
         );
         let solver = match seed / 3 % 3 {
-            0 => problem.solver(false),
-            1 => problem.solver(true).learning(true),
-            _ => problem.solver(true).propagation(Propagation::Domain),
+            0 => problem.solver(),
+            1 => problem.solver().learning(true),
+            _ => problem.solver().propagation(Propagation::Domain),
         };
         let mut found: Vec<_> =
             solver.solutions().unwrap().map(|solution| solution.values(problem.outputs())).collect();
@@ -197,7 +197,7 @@ fn an_objective_reaches_the_greatest_value_at_which_it_is_defined() {
         let objective = number(&mut Pcg64::seed_from_u64(seed), 3);
         let mut problem = Problem::default();
         declare(&library, &mut problem).maximize(&objective.text.as_str().into()).expect(&objective.text);
-        let best = problem.solver(false).best().unwrap().objective;
+        let best = problem.solver().best().unwrap().objective;
         assert_eq!(best, objective.values.iter().flatten().max().copied(), "{}", objective.text);
     }
 }

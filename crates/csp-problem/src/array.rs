@@ -22,6 +22,7 @@ pub enum Notation {
 
 impl Notation {
     /// The name or character that `value` stands for, if it does.
+    #[doc(hidden)]
     pub fn word(&self, value: i64) -> Option<Cow<'_, str>> {
         match self {
             Self::Number | Self::Boolean => None,
@@ -62,13 +63,15 @@ impl Array {
     ///
     /// # Panics
     /// If the shape does not hold exactly these variables.
+    #[doc(hidden)]
     pub fn new(name: &str, shape: &[usize], vars: Vec<IntVar>) -> Self {
-        assert_eq!(shape.iter().product::<usize>(), vars.len(), "the shape of {name} must fit its variables");
+        assert_eq!(size_of_shape(shape), vars.len(), "the shape of {name} must fit its variables");
         let (name, axes) = (name.to_owned(), vec![Notation::Number; shape.len()]);
         Self { name, shape: shape.to_vec(), vars, notation: Notation::Number, axes, is_output: true }
     }
 
     /// The name of the part at `position` among those that `depth` indices pick: `shift[mon][2]`.
+    #[doc(hidden)]
     pub fn name_at(&self, depth: usize, mut position: usize) -> String {
         let mut indices = Vec::new();
         for (&length, axis) in self.shape.iter().zip(&self.axes).take(depth).rev() {
@@ -79,6 +82,7 @@ impl Array {
     }
 
     /// The name of `x`, if it is in the array.
+    #[doc(hidden)]
     pub fn name_of(&self, x: IntVar) -> Option<String> {
         // An array's variables are nearly always made in a row.
         let guess =
@@ -88,7 +92,12 @@ impl Array {
 
     /// The same array with its values written another way.
     #[must_use]
+    #[doc(hidden)]
     pub fn written_as(self, notation: Notation) -> Self {
         Self { notation, ..self }
     }
+}
+
+pub(crate) fn size_of_shape(shape: &[usize]) -> usize {
+    shape.iter().fold(1, |count, &length| count.saturating_mul(length))
 }

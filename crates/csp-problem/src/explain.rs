@@ -34,7 +34,7 @@ pub struct Explanation {
 ///     problem.rule(|| "large".into(), x.at_least(7));
 ///     Ok::<(), ModelError>(())
 /// };
-/// assert_eq!(explain(&Problem::default(), state, |solver| solver)?.conflict, ["small", "large"]);
+/// assert_eq!(explain(&Problem::new(), state, |solver| solver)?.conflict, ["small", "large"]);
 /// # Ok::<(), ModelError>(())
 /// ```
 ///

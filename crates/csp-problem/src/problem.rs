@@ -1,10 +1,13 @@
 //! A model with names.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use csp_core::{Atom, Builder, Constraint, ConstraintId, IntVar, Model, ModelError, Stage, ValueSet};
 
 use crate::Array;
+use crate::array::size_of_shape;
+use crate::spelling::counted;
 
 /// What is asked of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -43,15 +46,16 @@ pub(crate) enum Blame {
 /// | [`rule`](Self::rule) | What the user gave: a clue, a given, a rule of their own | First |
 /// | [`law`](Self::law) | What every puzzle of the kind obeys | If the laws alone have no solution |
 /// | `model.post` | What only defines a helper variable | Never |
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Problem {
     /// The variables and constraints.
     pub model: Model,
     /// The named variables, in the order in which they are printed.
     pub arrays: Vec<Array>,
+    declared: HashSet<String>,
     constants: Vec<(String, i64)>,
     goal: Option<Goal>,
-    is_extended: bool,
+    may_break_symmetry: bool,
     stages: Vec<Stage>,
     insists_on_stages: bool,
     pub(crate) blame: Blame,
@@ -62,10 +66,23 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// An empty problem, for `goal` or else the default one. It `is_extended` if rules from elsewhere will follow
-    /// the puzzle's own.
-    pub fn new(goal: Option<Goal>, is_extended: bool) -> Self {
-        Self { goal, is_extended, ..Self::default() }
+    /// An empty problem that may be asked anything: a puzzle states every one of its solutions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty problem that will be asked only for `goal`, and get no rules but a puzzle's own. The puzzle may use
+    /// that to [rule out solutions](Self::may_break_symmetry).
+    pub fn for_goal(goal: Goal) -> Self {
+        Self::for_file(Some(goal), false)
+    }
+
+    /// With no `goal`, it will be asked for one solution, or a best one. It `is_extended` if rules from elsewhere
+    /// will follow the puzzle's own.
+    #[doc(hidden)]
+    pub fn for_file(goal: Option<Goal>, is_extended: bool) -> Self {
+        let may_break_symmetry = matches!(goal, None | Some(Goal::First | Goal::Best)) && !is_extended;
+        Self { goal, may_break_symmetry, ..Self::default() }
     }
 
     /// The goal, if the user named one.
@@ -75,7 +92,7 @@ impl Problem {
 
     /// Whether a puzzle may rule out solutions that mirror others: one is enough, and no other rule tells them apart.
     pub fn may_break_symmetry(&self) -> bool {
-        matches!(self.goal, None | Some(Goal::First | Goal::Best)) && !self.is_extended
+        self.may_break_symmetry
     }
 
     /// Whether it is stated to be explained. Any rule may then be dropped, so none may rely on another.
@@ -84,16 +101,19 @@ impl Problem {
     }
 
     /// Keeps the name of each rule from now on, for [`rule_names`](Self::rule_names).
+    #[doc(hidden)]
     pub fn keep_rule_names(&mut self) {
         self.rules.get_or_insert_default();
     }
 
     /// Whether anything will read the names of rules.
+    #[doc(hidden)]
     pub fn wants_names(&self) -> bool {
         self.is_explaining() || self.rules.is_some()
     }
 
     /// The constraints whose rules' names were kept, with those names.
+    #[doc(hidden)]
     pub fn rule_names(&self) -> impl Iterator<Item = (ConstraintId, &str)> {
         self.rules.iter().flatten().flat_map(|(name, ids)| ids.iter().map(move |&id| (id, name.as_str())))
     }
@@ -108,18 +128,41 @@ impl Problem {
     /// Adds an array of variables over the same values, and returns them with the last index running fastest.
     ///
     /// # Errors
-    /// If the model can't hold them.
+    /// If the model can't hold them, or the name is taken.
     pub fn array(
         &mut self,
         name: &str,
         shape: &[usize],
         values: impl Into<ValueSet>,
     ) -> Result<Vec<IntVar>, ModelError> {
-        let count = shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length));
-        let vars = self.model.int_vars(count, values);
+        let vars = self.model.int_vars(size_of_shape(shape), values);
         self.model.check()?;
-        self.arrays.push(Array::new(name, shape, vars.clone()));
+        self.declare(name, shape, vars.clone())?;
         Ok(vars)
+    }
+
+    /// Names variables that the model already has, with the last index running fastest. Through the result, they can
+    /// be given a [`Notation`](crate::Notation), or left out of solutions.
+    ///
+    /// # Errors
+    /// If the shape does not hold exactly these variables, or the name is taken.
+    pub fn declare(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        vars: Vec<IntVar>,
+    ) -> Result<&mut Array, ModelError> {
+        let at = self.arrays.len();
+        if size_of_shape(shape) != vars.len() {
+            let given = counted(vars.len(), "variable");
+            return Err(ModelError::BadArguments(format!(
+                "{name} has {given}, which don't fit the shape {shape:?}"
+            )));
+        } else if !self.declared.insert(name.to_owned()) {
+            return Err(ModelError::BadArguments(format!("two arrays are named {name}; rename one")));
+        }
+        self.arrays.push(Array::new(name, shape, vars));
+        Ok(&mut self.arrays[at])
     }
 
     /// Names a number, such as the size `n`, for rules that users add.
@@ -128,6 +171,7 @@ impl Problem {
     }
 
     /// The numbers named so far.
+    #[doc(hidden)]
     pub fn constants(&self) -> impl Iterator<Item = (&str, i64)> {
         self.constants.iter().map(|(name, value)| (name.as_str(), *value))
     }
@@ -193,8 +237,14 @@ impl Problem {
         (self.stages, self.insists_on_stages) = (stages.into_iter().collect(), true);
     }
 
-    /// A solver for the problem, with its own strategy as far as that applies.
-    pub fn solver(&mut self, has_named_heuristic: bool) -> csp_core::Solver {
+    /// A solver for the problem as it stands, with its own strategy. The model's outputs become the problem's.
+    pub fn solver(&mut self) -> csp_core::Solver {
+        self.solver_for_file(false)
+    }
+
+    /// Like [`solver`](Self::solver), but drops mere advice if the user has named a heuristic.
+    #[doc(hidden)]
+    pub fn solver_for_file(&mut self, has_named_heuristic: bool) -> csp_core::Solver {
         if !self.outputs().eq(self.model.vars()) {
             let outputs: Vec<_> = self.outputs().collect();
             self.model.set_outputs(outputs);

@@ -5,9 +5,9 @@
 //! use csp_problem::{Problem, Puzzle};
 //! use csp_puzzles::RegionQueens;
 //!
-//! let mut problem = Problem::default();
+//! let mut problem = Problem::new();
 //! RegionQueens::read("AABB\nAABB\nCCDD\nCCDD")?.state(&mut problem)?;
-//! assert_eq!(problem.solver(false).count()?.count, 2);
+//! assert_eq!(problem.solver().count()?.count, 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use csp_core::{Atom, IntVar, ModelError, Probe, Solution, Strength};
+use csp_core::internal::Probe;
+use csp_core::{Atom, IntVar, ModelError, Solution, Strength};
 use rand::Rng;
 
 use crate::case::{Case, assignments};

@@ -34,6 +34,8 @@ mod listing;
 mod local_search;
 mod model;
 mod ordered;
+// It serves `csp-cli`, and is no part of the public API.
+#[doc(hidden)]
 pub mod output;
 mod pieces;
 mod question;

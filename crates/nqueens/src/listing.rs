@@ -13,11 +13,18 @@ use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, gen
 const MOST_THREADS: usize = 32;
 
 /// The boards of a question, lazily, in lexicographic order of columns, on the calling thread.
+#[must_use = "nothing is searched until a board is asked for"]
 pub struct Boards<'a> {
     source: Source,
     group: Group,
     stop: Stop<'a>,
     stopped: bool,
+}
+
+impl std::fmt::Debug for Boards<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Boards").field("method", &self.method()).finish_non_exhaustive()
+    }
 }
 
 enum Source {
@@ -154,11 +161,12 @@ impl<'a> Solver<'a> {
     /// bytes, for one or more whole boards at a time, to `write`; its first error ends the list.
     ///
     /// ```
-    /// # use nqueens::{Question, Solver, output};
+    /// # use nqueens::{Question, Solver};
+    /// use std::io::Write;
+    ///
     /// let mut text = Vec::new();
-    /// let outcome = Solver::new(&Question::new(4)?).list(output::push_columns, |bytes| {
-    ///     std::io::Write::write_all(&mut text, bytes)
-    /// })??;
+    /// let render = |columns: &[u32], out: &mut Vec<u8>| out.extend(format!("{columns:?}").bytes());
+    /// let outcome = Solver::new(&Question::new(4)?).list(render, |bytes| text.write_all(bytes))??;
     /// assert_eq!((outcome.count, &text[..]), (2, &b"[1, 3, 0, 2][2, 0, 3, 1]"[..]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

@@ -35,7 +35,7 @@ impl Form {
     }
 
     /// The largest board that is modelled in this form. Memory grows with its square.
-    pub fn max_n(self) -> usize {
+    pub(crate) fn max_n(self) -> usize {
         match self {
             Form::AllDifferent => 5000,
             Form::Pairs => 1000,

@@ -81,6 +81,7 @@ pub struct Progress {
 
 /// Answers a [`Question`]. No answer depends on the threads or the instruction set.
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct Solver<'a> {
     pub(crate) question: &'a Question,
     pub(crate) threads: usize,
@@ -89,6 +90,19 @@ pub struct Solver<'a> {
     pub(crate) stop: Stop<'a>,
     pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
     seed: u64,
+}
+
+impl fmt::Debug for Solver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { question, threads, simd, limit, seed, .. } = self;
+        f.debug_struct("Solver")
+            .field("question", question)
+            .field("threads", threads)
+            .field("simd", simd)
+            .field("limit", limit)
+            .field("seed", seed)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> Solver<'a> {

@@ -21,7 +21,7 @@ impl Run<'_> {
                 "only the dedicated N-Queens methods take `simd`, and this run needs the generic engine";
             return Err(self.error("search.simd", message).hint("set it to \"auto\", or leave it out"));
         }
-        let mut problem = Problem::new(settings.search.goal, self.has_extra_rules());
+        let mut problem = Problem::for_file(settings.search.goal, self.has_extra_rules());
         if self.job.trace.is_some() {
             problem.keep_rule_names();
         }
@@ -30,7 +30,7 @@ impl Run<'_> {
             Err(unstated) => return self.give_up(unstated),
         };
 
-        let mut solver = self.limited(settings.steer(problem.solver(settings.names_a_heuristic)));
+        let mut solver = self.limited(settings.steer(problem.solver_for_file(settings.names_a_heuristic)));
         solver = branch_on.into_iter().fold(solver, Solver::branch_on);
         if let Some(slot) = &self.job.trace {
             let trace = || Arc::new(Mutex::new(csp_lab::Trace::new(&problem, puzzle.rows_of_queens())));
@@ -95,7 +95,7 @@ impl Run<'_> {
 
     pub(super) fn explain(&self, puzzle: &dyn Puzzle) -> Result<Report, Error> {
         let state = |problem: &mut Problem| self.state(puzzle, problem).map(drop);
-        let blank = Problem::new(Some(Goal::First), self.has_extra_rules());
+        let blank = Problem::for_file(Some(Goal::First), self.has_extra_rules());
         let found = match csp_problem::explain(&blank, state, |solver| self.limited(solver)) {
             Ok(found) => found,
             Err(unstated) => return self.give_up(unstated),

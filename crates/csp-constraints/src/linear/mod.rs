@@ -30,6 +30,7 @@ enum Test {
 
 /// A comparison of two sums. [`Compare`] makes one, and `!` negates it.
 #[derive(Clone, Debug)]
+#[must_use = "a constraint does nothing until it is posted"]
 pub struct Linear {
     terms: Vec<(i128, IntVar)>,
     test: Test,
@@ -87,6 +88,7 @@ impl Linear {
     }
 
     /// The same comparison as one atom, if it has at most one variable.
+    #[doc(hidden)]
     pub fn as_atom(&self) -> Option<Atom> {
         let clamp = |value: i128| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let (constant, equal) =

@@ -70,7 +70,7 @@ impl Engine {
     }
 
     fn fail_by_path(&mut self) -> Conflict {
-        self.state.fail::<true>(Cause::Path, None);
+        _ = self.state.fail::<true>(Cause::Path, None);
         self.blame(Culprit::Constraint(None))
     }
 }

@@ -1,4 +1,4 @@
-//! Propagation by hand, for tests and for teaching.
+//! Propagation by hand, for tests.
 
 use std::ops::Deref;
 
@@ -32,7 +32,7 @@ pub struct Failure {
 /// Applies atoms one at a time and propagates each, with no search. It also shows the domains.
 ///
 /// ```
-/// use csp_core::{Model, NotEqual, Probe};
+/// use csp_core::{Model, NotEqual, internal::Probe};
 ///
 /// let mut model = Model::new();
 /// let (x, y) = (model.int_var(1..=3), model.int_var(1..=3));

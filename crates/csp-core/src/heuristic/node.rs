@@ -174,3 +174,9 @@ impl<'a> Node<'a> {
         self.random_below(1 << 53) as f64 / (1u64 << 53) as f64
     }
 }
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Node").field("depth", &self.depth()).finish_non_exhaustive()
+    }
+}

@@ -306,3 +306,9 @@ impl Step<'_> {
         Ok(self.engine.model.constraint(id).is_broken(values))
     }
 }
+
+impl std::fmt::Debug for Step<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Step").field("branch", &self.branch).finish_non_exhaustive()
+    }
+}

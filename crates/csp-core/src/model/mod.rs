@@ -16,6 +16,7 @@ pub const MAX_VARIABLES: usize = 50_000_000;
 
 /// What makes one solution better than another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Objective {
     /// Smaller values of the variable are better.
     Minimize(IntVar),
@@ -97,8 +98,8 @@ impl Model {
         contents
     }
 
-    /// Keeps `error` as the model's mistake, unless it has one. For helpers that add to a model.
-    pub fn reject(&mut self, error: ModelError) {
+    /// Keeps `error` as the model's mistake, unless it has one.
+    fn reject(&mut self, error: ModelError) {
         self.edit().error.get_or_insert(error);
     }
 
@@ -271,6 +272,7 @@ impl Model {
     }
 
     /// The same variables and outputs, with no constraints and no objective.
+    #[doc(hidden)]
     pub fn without_constraints(&self) -> Self {
         let Contents { domains, outputs, error, .. } = &*self.0;
         let (domains, outputs, error) = (domains.clone(), outputs.clone(), error.clone());

@@ -32,6 +32,12 @@ impl Deref for Builder {
     }
 }
 
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("posting", &self.current.name()).finish_non_exhaustive()
+    }
+}
+
 impl Builder {
     /// The strength that the search asks for, or `None` for the constraint's usual one.
     pub fn strength(&self) -> Option<Strength> {

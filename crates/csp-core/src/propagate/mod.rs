@@ -20,6 +20,7 @@ pub(crate) use subscriptions::{Trigger, UNTAGGED};
 use crate::{Atom, Conflict, IntVar, ModelError};
 
 /// A rule over some variables. The first two methods define it; the others make it fast.
+#[must_use = "a constraint does nothing until it is posted"]
 pub trait Constraint: Send + Sync + 'static {
     /// The variables that the rule is about. One may occur twice.
     fn scope(&self) -> Vec<IntVar>;

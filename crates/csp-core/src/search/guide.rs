@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Some variables and how to branch on them. A stage is finished before the next begins.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Stage {
     pub(crate) vars: Vec<IntVar>,
     pub(crate) variable_order: Box<dyn VariableOrder>,

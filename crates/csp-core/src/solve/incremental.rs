@@ -70,3 +70,9 @@ impl Incremental {
         Stats { elapsed: self.started.elapsed(), ..self.learner.stats() }
     }
 }
+
+impl std::fmt::Debug for Incremental {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Incremental").field("model", &self.model).finish_non_exhaustive()
+    }
+}

@@ -18,6 +18,7 @@ impl Job {
 }
 
 /// Solutions, found as they are asked for. Dropping it ends the search.
+#[must_use = "nothing is searched until a solution is asked for"]
 pub struct Solutions {
     job: Arc<Job>,
     /// `None` only if there is nothing to search.
@@ -175,3 +176,9 @@ impl Iterator for Solutions {
 }
 
 impl std::iter::FusedIterator for Solutions {}
+
+impl std::fmt::Debug for Solutions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Solutions").field("delivered", &self.delivered).finish_non_exhaustive()
+    }
+}

@@ -27,7 +27,7 @@ pub enum Strategy {
 }
 
 /// The heuristics that were named. With none, the solver picks its own method.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Named {
     pub(super) branch_on: Option<Vec<IntVar>>,
     pub(super) variable_order: Option<Box<dyn VariableOrder>>,
@@ -304,5 +304,18 @@ impl Solver {
     /// A learning search that answers many questions under assumptions. The objective is ignored.
     pub fn incremental(&self) -> Result<Incremental, ModelError> {
         Incremental::new(self)
+    }
+}
+
+impl std::fmt::Debug for Solver {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Solver")
+            .field("model", &self.model)
+            .field("named", &self.named)
+            .field("threads", &self.threads)
+            .field("seed", &self.seed)
+            .field("time_limit", &self.time_limit)
+            .field("node_limit", &self.node_limit)
+            .finish_non_exhaustive()
     }
 }

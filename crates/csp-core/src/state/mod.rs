@@ -19,6 +19,7 @@ pub(crate) use log::{Cause, Log};
 
 /// Propagation has found that no solution is left. Only a context can make one; pass it on with `?`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "return it, or the engine goes on as if nothing had failed"]
 pub struct Conflict(pub(crate) ());
 
 /// The bits of a domain's `listeners` and `pending`.

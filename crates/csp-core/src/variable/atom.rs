@@ -34,6 +34,7 @@ pub(crate) enum Test {
 /// assert_eq!(!(x + 1).at_least(5), x.at_most(3));
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[must_use = "an atom does nothing until it is posted, inferred or asked about"]
 pub struct Atom {
     /// Always the positive side, unless the test is a bound.
     pub(crate) side: Side,

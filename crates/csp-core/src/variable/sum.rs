@@ -17,6 +17,7 @@ use crate::ModelError;
 /// assert_eq!(sum.into_terms(), Ok((vec![(3, x), (1, y)], 1)));
 /// ```
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Sum {
     terms: SmallVec<[(i128, IntVar); 3]>,
     constant: i128,

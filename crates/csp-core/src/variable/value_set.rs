@@ -69,11 +69,13 @@ impl ValueSet {
     }
 
     /// The first maximal range that ends at or after `value`.
+    #[doc(hidden)]
     pub fn range_from(&self, value: i64) -> Option<RangeInclusive<i64>> {
         self.ranges.get(self.ranges.partition_point(|range| range.1 < value)).map(|&(low, high)| low..=high)
     }
 
     /// Every `i64` that is not in the set.
+    #[must_use]
     pub fn complement(&self) -> Self {
         let Some((least, greatest)) = self.bounds() else { return (i64::MIN..=i64::MAX).into() };
         let below = least.checked_sub(1).map(|end| i64::MIN..=end);
@@ -82,6 +84,7 @@ impl ValueSet {
     }
 
     /// The values that are in both sets.
+    #[must_use]
     pub fn intersection(&self, other: &Self) -> Self {
         Self::from_ranges(self.ranges.iter().flat_map(|&(low, high)| {
             let overlapping = &other.ranges[other.ranges.partition_point(|range| range.1 < low)..];
@@ -93,6 +96,7 @@ impl ValueSet {
     }
 
     /// `sign * value + offset` for each value, where `sign` is 1 or -1. Results past 64 bits are dropped.
+    #[must_use]
     pub fn transformed(&self, sign: i64, offset: i64) -> Self {
         let map = |value: i64| i128::from(sign.signum()) * i128::from(value) + i128::from(offset);
         Self::from_ranges(self.ranges.iter().filter_map(|&(low, high)| {

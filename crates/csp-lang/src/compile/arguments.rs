@@ -75,3 +75,9 @@ impl Arguments<'_, '_> {
         Ok(items)
     }
 }
+
+impl std::fmt::Debug for Arguments<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Arguments").field("count", &self.values.len()).finish_non_exhaustive()
+    }
+}

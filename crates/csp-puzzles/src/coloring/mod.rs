@@ -10,7 +10,7 @@ use std::sync::Arc;
 use csp_constraints::{clause, maximum};
 use csp_core::{Atom, DomWdeg, IntVar, ModelError, Node, NotEqual, Stage, ValueOrder};
 use csp_problem::spelling::counted;
-use csp_problem::{Array, Goal, Picture, Problem, Puzzle};
+use csp_problem::{Goal, Picture, Problem, Puzzle};
 
 use crate::tint;
 
@@ -157,7 +157,7 @@ impl Puzzle for Coloring {
             highest[vertex] = rank.min(limit - 1);
         }
         let colors: Vec<IntVar> = highest.iter().map(|&highest| problem.model.int_var(0..=highest)).collect();
-        problem.arrays.push(Array::new("colors", &[n], colors.clone()));
+        problem.declare("colors", &[n], colors.clone())?;
         problem.constant("n", n as i64);
 
         if clique.len() as i64 > limit && problem.is_explaining() {
