@@ -53,7 +53,7 @@ mod learn;
 mod solve;
 
 pub use domain::Domains;
-pub use engine::{Cancel, CheapestFirst, Fifo, QueueOrder, Stop, Ticket};
+pub use engine::{Builder, Cancel, CheapestFirst, Fifo, QueueOrder, Stop, Ticket};
 pub use error::ModelError;
 pub use heuristic::{
     Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,
@@ -64,8 +64,8 @@ pub use heuristic::{
 };
 pub use model::{MAX_VARIABLES, Model, NotEqual, Objective, Predicate, Solution};
 pub use propagate::{
-    Because, Builder, Constraint, ConstraintId, Context, Event, Lazy, Priority, Propagator, Reason,
-    Relaxation, Status, Strength, Subscriptions, Unexplained, Why, because,
+    Because, Constraint, ConstraintId, Context, Event, Lazy, Priority, Propagator, Reason, Relaxation,
+    Status, Strength, Subscriptions, Unexplained, Why, because,
 };
 pub use search::{Stage, Stats, Subproblem};
 pub use solve::{

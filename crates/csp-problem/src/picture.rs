@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use html_escape::{encode_double_quoted_attribute, encode_text};
+
 /// The room around each picture of a sheet, in pixels.
 const MARGIN: f64 = 16.0;
 
@@ -27,6 +29,7 @@ impl Picture {
 
     /// Fills the unit square in a row and a column.
     pub fn square(&mut self, row: usize, column: usize, color: &str) {
+        let color = encode_double_quoted_attribute(color);
         self.push(format_args!(
             r#"<rect x="{column}" y="{row}" width="1" height="1" fill="{color}" shape-rendering="crispEdges"/>"#
         ));
@@ -34,11 +37,8 @@ impl Picture {
 
     /// Writes `text` with its centre at `(x, y)`, `size` units high.
     pub fn label(&mut self, (x, y): (f64, f64), size: f64, color: &str, text: &str) {
-        let text = text
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;")
-            .replace(char::is_control, " ");
+        let text = text.replace(char::is_control, " ");
+        let (text, color) = (encode_text(&text), encode_double_quoted_attribute(color));
         // Renderers round tiny fonts, so the text is set large and scaled down.
         let (y, scale) = (y + 0.35 * size, size / 20.0);
         self.push(format_args!(

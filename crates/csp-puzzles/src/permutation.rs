@@ -1,6 +1,7 @@
 //! All-different over as many values as variables, where each value must also have a taker.
 
 use csp_constraints::all_different;
+use csp_core::internal::ones;
 use csp_core::{
     Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Status, Subscriptions,
     Unexplained,
@@ -40,15 +41,6 @@ impl Constraint for Permutation {
     }
 }
 
-/// The numbers of the bits that are set.
-fn members(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// Domain consistency by matching (Régin, 1994), with a bit for each value. As no value is spare, a variable keeps
 /// just the values in the strongly connected component of its match.
 struct Matching {
@@ -65,9 +57,8 @@ impl Matching {
     fn augment(&mut self, x: IntVar, domain: u64, free: &mut u64, unseen: &mut u64) -> bool {
         let options = domain & *unseen;
         *unseen &= !options;
-        let found = members(options & *free).next().or_else(|| {
-            members(options)
-                .find(|&value| self.augment(self.takers[value], self.domains[value], free, unseen))
+        let found = ones(options & *free).next().or_else(|| {
+            ones(options).find(|&value| self.augment(self.takers[value], self.domains[value], free, unseen))
         });
         let Some(value) = found else { return false };
         (self.takers[value], self.domains[value]) = (x, domain);
@@ -86,7 +77,7 @@ impl Matching {
         let (mut reaching, mut before) = (1 << start, 0);
         while reaching != before && reaching != reached {
             before = reaching;
-            for value in members(reached & !reaching) {
+            for value in ones(reached & !reaching) {
                 reaching |= u64::from(self.domains[value] & reaching != 0) << value;
             }
         }
@@ -105,13 +96,11 @@ impl Propagator for Matching {
             *domain = cx.bits(x, self.least);
             free |= !*domain & 1 << value;
         }
-        self.unmatched.extend(members(free).map(|value| (self.takers[value], self.domains[value])));
+        self.unmatched.extend(ones(free).map(|value| (self.takers[value], self.domains[value])));
         while let Some(&(x, domain)) = self.unmatched.last() {
             if !self.augment(x, domain, &mut free, &mut { u64::MAX }) {
                 // Each variable keeps a place, from which the next run starts.
-                members(free)
-                    .zip(self.unmatched.drain(..))
-                    .for_each(|(value, (x, _))| self.takers[value] = x);
+                ones(free).zip(self.unmatched.drain(..)).for_each(|(value, (x, _))| self.takers[value] = x);
                 return Err(cx.fail(Unexplained));
             }
             self.unmatched.pop();
@@ -121,9 +110,9 @@ impl Propagator for Matching {
             open |= u64::from(domain != 1 << value) << value;
         }
         let status = if open == 0 { Status::Entailed } else { Status::Fixpoint };
-        while let Some(start) = members(open).next() {
+        while let Some(start) = ones(open).next() {
             let component = self.component(start, open);
-            for value in members(component).filter(|&value| self.domains[value] & !component != 0) {
+            for value in ones(component).filter(|&value| self.domains[value] & !component != 0) {
                 cx.remove_bits(self.takers[value], self.least, self.domains[value] & !component, |_| {
                     Unexplained
                 })?;

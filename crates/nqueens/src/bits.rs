@@ -2,12 +2,7 @@
 
 /// The positions of the set bits, lowest first.
 pub(crate) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
-    let mut word = word.into();
-    std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(position)
-    })
+    csp_core::internal::ones(word.into())
 }
 
 /// The lowest `count` bits, for `count` up to 64.

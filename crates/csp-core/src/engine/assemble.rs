@@ -27,13 +27,13 @@ pub(crate) struct Setup {
 
 /// An engine under construction.
 #[derive(Default)]
-pub(crate) struct Parts {
-    pub(crate) state: State,
-    pub(crate) clauses: Clauses,
-    pub(crate) differences: Vec<Pair>,
-    pub(crate) precedences: Vec<Pair>,
+pub(super) struct Parts {
+    pub(super) state: State,
+    pub(super) clauses: Clauses,
+    pub(super) differences: Vec<Pair>,
+    pub(super) precedences: Vec<Pair>,
     /// Set if the model is already known to have no solution.
-    pub(crate) refuted_by: Option<Option<ConstraintId>>,
+    pub(super) refuted_by: Option<Option<ConstraintId>>,
     agenda: Agenda,
     on_change: Vec<(u32, Watcher)>,
     on_literal: Vec<(u32, Watcher)>,
@@ -43,7 +43,7 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    pub(crate) fn add_propagator(
+    pub(super) fn add_propagator(
         &mut self,
         priority: Priority,
         boxed: Box<dyn Boxed>,

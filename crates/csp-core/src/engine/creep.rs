@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use num_integer::gcd;
+
 use super::{Culprit, Engine};
 use crate::propagate::Row;
 use crate::state::Cause;
@@ -204,8 +206,4 @@ fn cancel_first(upper: &Row, lower: &Row) -> Option<Row> {
         }
     }
     Some(Row { terms: terms.into_iter().filter(|term| term.1 != 0).collect(), bound })
-}
-
-fn gcd(a: u128, b: u128) -> u128 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

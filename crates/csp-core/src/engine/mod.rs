@@ -2,10 +2,13 @@
 
 mod agenda;
 mod assemble;
+mod builder;
 mod clauses;
 mod creep;
 mod edges;
 mod explain;
+mod guarded_edges;
+mod levels;
 mod limits;
 mod probe;
 mod queue;
@@ -13,10 +16,12 @@ mod queue;
 use crate::state::{Cause, State};
 use crate::{Atom, Conflict, ConstraintId, Model};
 use agenda::Agenda;
-pub(crate) use assemble::{Parts, Setup};
+pub(crate) use assemble::Setup;
+pub use builder::Builder;
 pub(crate) use clauses::{Clauses, Quality};
 use creep::CreepWatch;
 use edges::{Edges, FailedEdge};
+pub(crate) use levels::{Ledger, Levels};
 pub(crate) use limits::Limits;
 pub use limits::{Cancel, Stop};
 pub use probe::{Failure, Inference, Probe};

@@ -9,6 +9,7 @@ mod node;
 mod policy;
 mod ranking;
 mod restart;
+mod step;
 mod value_order;
 mod variable_order;
 
@@ -19,8 +20,9 @@ pub use classic::{
 pub use degrees::Degrees;
 pub(crate) use node::Notes;
 pub use node::{Changes, Node, Observer, SearchEvent};
-pub use policy::{Propagation, PropagationPolicy, Step};
+pub use policy::{Propagation, PropagationPolicy};
 pub use ranking::Ranking;
 pub use restart::{Geometric, Luby, NoRestarts, QualityDriven, RestartPolicy, Setback};
+pub use step::Step;
 pub use value_order::{MaxValue, MiddleValue, MinValue, RandomValue, ValueOrder};
 pub use variable_order::{DomWdeg, InputOrder, RandomOrder, SmallestDomain, VariableOrder};

@@ -6,8 +6,7 @@ use std::ops::Deref;
 use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::engine::Engine;
-use crate::search::Ledger;
+use crate::engine::{Engine, Ledger};
 use crate::{Atom, CellArray, ConstraintId, Domains, IntVar, Model, Solution};
 
 /// Something that happened in the search. The [`Node`] that comes with it shows the domains at that moment.

@@ -10,7 +10,7 @@ use crate::{
 /// A run tries at most this many assignments; with more left, it waits for the domains to shrink.
 const MOST_TRIALS: u64 = 1 << 16;
 
-pub(super) struct ByDefinition {
+pub(crate) struct ByDefinition {
     constraint: Arc<dyn Constraint>,
     scope: Vec<IntVar>,
     /// Each variable of the scope once, without its sign and offset.
@@ -20,7 +20,7 @@ pub(super) struct ByDefinition {
 }
 
 impl ByDefinition {
-    pub(super) fn new(constraint: Arc<dyn Constraint>, strength: Option<Strength>) -> Self {
+    pub(crate) fn new(constraint: Arc<dyn Constraint>, strength: Option<Strength>) -> Self {
         let scope = constraint.scope();
         let mut vars: Vec<IntVar> = scope.iter().map(|x| x.parts().1).collect();
         vars.sort_by_key(|x| x.index());

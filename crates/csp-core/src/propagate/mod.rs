@@ -1,23 +1,21 @@
-//! What a constraint's author writes against: the two traits, the context, reasons, and the builder.
+//! What a constraint's author writes against: the two traits, the context, and reasons.
 
-mod builder;
 mod context;
 mod definition;
 mod reason;
 mod relaxation;
 mod subscriptions;
 
-pub use builder::Builder;
 pub use context::Context;
 pub(crate) use context::Run;
-pub(crate) use definition::write_value;
+pub(crate) use definition::{ByDefinition, write_value};
 pub use reason::{Because, Lazy, Reason, Unexplained, Why, because};
 pub use relaxation::Relaxation;
 pub(crate) use relaxation::Row;
 pub use subscriptions::{Event, Subscriptions};
 pub(crate) use subscriptions::{Trigger, UNTAGGED};
 
-use crate::{Atom, Conflict, IntVar, ModelError};
+use crate::{Atom, Builder, Conflict, IntVar, ModelError};
 
 /// A rule over some variables. The first two methods define it; the others make it fast.
 #[must_use = "a constraint does nothing until it is posted"]

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{Exchange, Guide, Ledger, Levels, Plan, Search, Stats, Turn};
-use crate::engine::Engine;
+use super::{Exchange, Guide, Plan, Search, Stats, Turn};
+use crate::engine::{Engine, Ledger, Levels};
 use crate::state::Cause;
 use crate::{Atom, IntVar, Relation, SearchEvent, Stop};
 

@@ -4,7 +4,6 @@
 mod detour;
 mod exchange;
 mod guide;
-mod levels;
 mod repair;
 mod stack;
 mod stats;
@@ -14,7 +13,6 @@ pub(crate) use detour::Detour;
 pub(crate) use exchange::Exchange;
 pub use guide::Stage;
 pub(crate) use guide::{Guide, Plan};
-pub(crate) use levels::{Ledger, Levels};
 pub(crate) use repair::Repair;
 pub(crate) use stack::Stack;
 pub use stack::Subproblem;

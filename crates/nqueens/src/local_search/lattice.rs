@@ -1,5 +1,6 @@
 //! Pólya's solutions of the torus: column = slope × row + offset, modulo n.
 
+use num_integer::gcd;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -32,8 +33,4 @@ pub(crate) fn lattice(question: &Question, seed: u64, stop: Stop) -> Result<Opti
         }
     }
     Ok(None)
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

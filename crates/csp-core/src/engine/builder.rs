@@ -3,12 +3,13 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::definition::ByDefinition;
-use crate::engine::Parts;
+use super::assemble::Parts;
+use super::guarded_edges::{Differ, Precede};
+use crate::propagate::ByDefinition;
 use crate::state::Cause;
 use crate::{
-    Atom, BoolVar, Cell, CellArray, Conflict, Constraint, ConstraintId, Context, Domains, Event, IntVar,
-    ModelError, Priority, Propagator, Relaxation, Status, Strength, Subscriptions, ValueSet,
+    Atom, BoolVar, Cell, CellArray, Constraint, ConstraintId, Domains, IntVar, ModelError, Propagator,
+    Strength, ValueSet,
 };
 
 /// A missing range wider than this becomes a clause over two bounds.
@@ -16,13 +17,13 @@ const WIDEST_REMOVAL: u64 = 1 << 12;
 
 /// Takes the propagators, clauses and edges of one constraint. It also shows the domains as known so far.
 pub struct Builder {
-    pub(crate) parts: Parts,
-    pub(crate) owner: ConstraintId,
-    pub(crate) current: Arc<dyn Constraint>,
-    pub(crate) strength: Option<Strength>,
-    pub(crate) is_learning: bool,
+    pub(super) parts: Parts,
+    pub(super) owner: ConstraintId,
+    pub(super) current: Arc<dyn Constraint>,
+    pub(super) strength: Option<Strength>,
+    pub(super) is_learning: bool,
     /// What is posted now applies only where all these hold.
-    pub(crate) guards: Vec<Atom>,
+    pub(super) guards: Vec<Atom>,
 }
 
 impl Deref for Builder {
@@ -204,56 +205,9 @@ impl Builder {
     }
 
     /// Makes an atom true that no constraint owns.
-    pub(crate) fn assume(&mut self, atom: Atom) {
+    pub(super) fn assume(&mut self, atom: Atom) {
         if self.parts.state.apply::<false>(atom, Cause::Decision).is_err() {
             self.parts.refuted_by.get_or_insert(None);
         }
-    }
-}
-
-/// A not-equal edge under a guard.
-struct Differ(IntVar, IntVar);
-
-impl Propagator for Differ {
-    fn subscribe(&self, to: &mut Subscriptions) {
-        to.watch_all(&[self.0, self.1], Event::Fixed);
-    }
-
-    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        for (x, y) in [(self.0, self.1), (self.1, self.0)] {
-            if let Some(value) = cx.value(x) {
-                cx.remove(y, value, [x.equals(value)])?;
-                return Ok(Status::Entailed);
-            }
-        }
-        Ok(Status::Fixpoint)
-    }
-
-    fn priority(&self) -> Priority {
-        Priority::Constant
-    }
-}
-
-/// A precedence edge under a guard.
-struct Precede(IntVar, IntVar);
-
-impl Propagator for Precede {
-    fn subscribe(&self, to: &mut Subscriptions) {
-        to.watch_all(&[self.0, -self.1], Event::Min);
-    }
-
-    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        for (x, y) in [(self.0, self.1), (-self.1, -self.0)] {
-            cx.set_min(y, cx.min(x), [x.at_least(cx.min(x))])?;
-        }
-        Ok(Status::Fixpoint)
-    }
-
-    fn priority(&self) -> Priority {
-        Priority::Constant
-    }
-
-    fn relax(&self, to: &mut Relaxation) {
-        to.less_equal(self.0, self.1);
     }
 }

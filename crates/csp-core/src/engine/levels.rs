@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::Engine;
+use super::Engine;
 use crate::state::Cause;
 use crate::{Atom, IntVar};
 
@@ -37,7 +37,7 @@ impl Levels {
     }
 
     /// The decisions behind the last conflict of an engine that records reasons.
-    pub(super) fn of_conflict(engine: &mut Engine) -> Self {
+    pub(crate) fn of_conflict(engine: &mut Engine) -> Self {
         if matches!(engine.state.log.failure.0, Cause::Decision) {
             return Self::up_to(engine.state.level());
         }
@@ -47,7 +47,7 @@ impl Levels {
     }
 
     /// The decisions behind the values that `x` has lost, in an engine that records reasons.
-    pub(super) fn of_domain(x: IntVar, engine: &mut Engine) -> Self {
+    pub(crate) fn of_domain(x: IntVar, engine: &mut Engine) -> Self {
         let (domains, log) = (&engine.state.domains, &engine.state.log);
         let bounds = [x.at_least(domains.min(x)), x.at_most(domains.max(x))];
         Self::behind(log.removals_before(x.index(), log.entries.len()).chain(bounds).collect(), engine)
@@ -95,7 +95,7 @@ impl Ledger {
         levels
     }
 
-    pub(super) fn backtrack(&mut self, level: usize) {
+    pub(crate) fn backtrack(&mut self, level: usize) {
         while self.removals.pop_if(|removal| removal.0 > level).is_some() {}
         self.conflict = None;
     }
