@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use csp_constraints::{Compare, all_different};
+use csp_constraints::{Compare, all_different, divide, remainder};
 use csp_core::*;
 
 fn queens(n: i64) -> Model {
@@ -113,6 +113,17 @@ fn restarts_and_learning_never_repeat_a_solution() {
         let outcome = solver.count().unwrap();
         assert!(outcome.count == 352 && outcome.stats.restarts > 100);
     }
+}
+
+/// Division has variables of its own, here a million wide, which the order must not try value by value.
+#[test]
+fn a_named_value_order_under_learning_keeps_to_the_models_variables() {
+    let mut model = Model::new();
+    let (x, y, z) = (model.int_var(0..=2), model.int_var(0..=2), model.int_var([1, 2, 1 << 20]));
+    model.post(divide(y, z, x));
+    model.post(remainder(z, z, y));
+    let outcome = Solver::new(&model).learning(true).value_order(MaxValue).node_limit(2000).count().unwrap();
+    assert_eq!((outcome.complete, outcome.count), (true, 3));
 }
 
 #[test]
