@@ -288,8 +288,10 @@ impl Model {
     }
 
     /// Whether `solution` meets every domain and every constraint's definition. No propagator takes part.
+    /// A model with a mistake accepts nothing.
     pub fn accepts(&self, solution: &Solution) -> bool {
-        solution.0.len() == self.0.domains.len()
+        self.0.error.is_none()
+            && solution.0.len() == self.0.domains.len()
             && self.0.domains.iter().zip(&solution.0).all(|(domain, &value)| domain.contains(value))
             && self.constraints().all(|id| self.constraint(id).is_satisfied(&solution.values(self.scope(id))))
     }
