@@ -8,11 +8,31 @@ use csp_core::{
 use crate::{Atoms, Compare, Vars, reify, require};
 
 /// Exactly `total` of `atoms` hold.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let dice = model.int_vars(2, 1..=6);
+/// model.post(count_true(dice.iter().map(|die| die.at_least(5)), 1));
+/// assert_eq!(Solver::new(&model).count()?.count, 16);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn count_true<A: Atoms, T: Into<IntVar>>(atoms: A, total: T) -> impl Constraint + use<A, T> {
     CountTrue { atoms: atoms.into_atoms(), total: total.into() }
 }
 
 /// Exactly `total` of `vars` equal `value`.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let bits = model.int_vars(5, 0..=1);
+/// model.post(count(&bits, 1, 2));
+/// assert_eq!(Solver::new(&model).count()?.count, 10);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn count<X: Vars, V: Into<IntVar>, T: Into<IntVar>>(
     vars: X,
     value: V,
@@ -22,6 +42,16 @@ pub fn count<X: Vars, V: Into<IntVar>, T: Into<IntVar>>(
 }
 
 /// Each value `cover[i]` occurs `counts[i]` times in `vars`. Other values are free.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let shifts = model.int_vars(4, 0..=2);
+/// model.post(global_cardinality(&shifts, [0, 1], [2, 1]));
+/// assert_eq!(Solver::new(&model).count()?.count, 12);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn global_cardinality<X: Vars, V: IntoIterator<Item = i64>, C: Vars>(
     vars: X,
     cover: V,

@@ -8,6 +8,16 @@ use csp_core::{
 use crate::Vars;
 
 /// `first` comes strictly before `second` in dictionary order. A proper prefix comes first.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let digits = model.int_vars(2, 0..=9);
+/// model.post(lex_less(&digits, [4, 2]));
+/// assert_eq!(Solver::new(&model).count()?.count, 42);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn lex_less<A: Vars, B: Vars>(first: A, second: B) -> impl Constraint + use<A, B> {
     Lex { first: first.into_vars(), second: second.into_vars(), is_strict: true }
 }

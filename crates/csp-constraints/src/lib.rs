@@ -1,5 +1,5 @@
-//! The constraint library. Each constraint has a definition, a propagator and reasons, and uses only the public API
-//! of `csp-core`, so any of them can serve as a model for your own.
+//! The constraint library. Each constraint has a definition, a propagator and reasons, and sees only the public side
+//! of the engine, so any of them can serve as a model for your own.
 //!
 //! ```
 //! use csp_constraints::{Compare, all_different};
@@ -17,6 +17,7 @@
 //! ```
 //!
 //! Indices, nodes and states count from 0. Wherever a variable is wanted, a constant or a Boolean variable will do.
+//! Arguments that don't fit together, such as lists of different lengths, are an error when the model is solved.
 
 mod arithmetic;
 mod counting;

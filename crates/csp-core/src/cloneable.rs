@@ -4,6 +4,9 @@
 macro_rules! cloneable_box {
     ($trait:ident, $helper:ident) => {
         /// Implemented for every type that is `Clone`.
+        #[diagnostic::on_unimplemented(
+            message = "`{Self}` must be `Clone`, since each thread needs its own copy"
+        )]
         pub trait $helper {
             #[doc(hidden)]
             fn clone_boxed(&self) -> Box<dyn $trait>;

@@ -11,6 +11,9 @@
 //! assert_eq!(Solver::new(&model).variable_order(LastConflict::new(order)).count()?.count, 6);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each that needs no arguments is made by `default()`, and goes to the [`Solver`](csp_core::Solver) method for its
+//! trait.
 
 mod formula;
 mod measures;

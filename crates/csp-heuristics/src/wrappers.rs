@@ -89,6 +89,18 @@ impl VariableOrder for ConflictOrdering {
 
 /// Each order breaks the ties of those before it. One with no [score](VariableOrder::score), such as a random order,
 /// leaves none.
+///
+/// ```
+/// use csp_core::{LargestValue, Model, NotEqual, SmallestDomain, Solver};
+/// use csp_heuristics::TieBreak;
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var([1, 2]), model.int_var([1, 9]));
+/// model.post(NotEqual::new(x, y));
+/// let order = TieBreak::new([SmallestDomain::default().into(), LargestValue::default().into()]);
+/// assert_eq!(Solver::new(&model).variable_order(order).first()?.solution.unwrap().values([x, y]), [2, 1]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct TieBreak {
     orders: Vec<Order>,

@@ -1,18 +1,6 @@
 //! The expression language of problem files, compiled to the constraints of `csp-constraints`.
 //!
-//! ```
-//! use csp_lang::{Compiler, Data, Library};
-//! use csp_problem::Problem;
-//!
-//! let (library, mut problem) = (Library::standard(), Problem::default());
-//! let mut compiler = Compiler::new(&library, &mut problem);
-//! compiler.parameter(&"n".into(), &Data::Number(8))?;
-//! compiler.variable(&"q".into(), &["n".into()], &"0..n-1".into())?;
-//! compiler.rule(None, &"all_different(q)".into())?;
-//! compiler.rule(None, &"all([abs(q[i] - q[j]) != j - i for i in 0..n-1 for j in i+1..n-1])".into())?;
-//! assert_eq!(problem.solver().count()?.count, 92);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! A [`Library`] holds the constraints that rules can call, and takes your own. `csp-cli` has one in its registry.
 
 mod compile;
 mod error;

@@ -31,6 +31,7 @@ pub(crate) struct Entry {
 /// library.add("coprime(a, b)", "No number but 1 divides both", |args| {
 ///     Ok(Predicate::new([args.var(0)?, args.var(1)?], |v| (2..=v[0]).all(|d| v[0] % d != 0 || v[1] % d != 0)))
 /// });
+/// # assert!(library.lines().any(|(usage, _)| usage == "coprime(a, b)"));
 /// ```
 #[derive(Clone, Default)]
 pub struct Library {

@@ -8,6 +8,15 @@ use html_escape::{encode_double_quoted_attribute, encode_text};
 const MARGIN: f64 = 16.0;
 
 /// SVG elements, and the room that they take.
+///
+/// ```
+/// use csp_problem::Picture;
+///
+/// let mut picture = Picture::new(2.0, 1.0, 40.0);
+/// picture.square(0, 1, "gold");
+/// picture.label((0.5, 0.5), 0.6, "black", "a < b");
+/// assert!(Picture::sheet(&[picture]).contains(">a &lt; b</text>"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Picture {
     width: f64,

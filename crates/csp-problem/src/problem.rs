@@ -9,7 +9,7 @@ use crate::Array;
 use crate::array::size_of_shape;
 use crate::spelling::counted;
 
-/// What is asked of a problem.
+/// What is asked of a problem. With serde, it reads as `search.goal` is written in a problem file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename = "goal", rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -143,6 +143,17 @@ impl Problem {
 
     /// Names variables that the model already has, with the last index running fastest. Through the result, they can
     /// be given a [`Notation`](crate::Notation), or left out of solutions.
+    ///
+    /// ```
+    /// use csp_problem::{Notation, Problem};
+    ///
+    /// let mut problem = Problem::new();
+    /// let letters = vec![problem.model.int_var([97, 101]), problem.model.int_var(97..=122)];
+    /// assert!(problem.declare("word", &[3], letters.clone()).is_err());
+    /// problem.declare("word", &[2], letters)?.notation = Notation::Character;
+    /// assert_eq!(problem.arrays[0].notation.show(101), "e");
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
     ///
     /// # Errors
     /// If the shape does not hold exactly these variables, or the name is taken.

@@ -8,7 +8,8 @@ use crate::{Picture, Problem};
 
 /// One puzzle: its rules, and how it is drawn.
 ///
-/// A solution comes to it as the values of the arrays that it declared, one after another.
+/// A solution comes to it as the values of the arrays that it declared, one after another. It may panic
+/// on any other values. The [crate's page](crate) has an example.
 pub trait Puzzle: Send + Sync + 'static {
     /// Adds its variables and rules to an empty problem.
     ///
@@ -50,6 +51,12 @@ pub trait Puzzle: Send + Sync + 'static {
 }
 
 /// A fault in the text of a puzzle.
+///
+/// ```
+/// let text = "1 2 x 4";
+/// let word = text.split(' ').find(|word| word.parse::<u8>().is_err()).unwrap();
+/// assert_eq!(csp_problem::ReadError::at(text, word, "this is no number").span, 4..5);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]

@@ -1,5 +1,5 @@
-//! Four puzzles, each with its rules, a reader and a drawing. They use only the public API, so any of them can serve as
-//! a model for the next one; [`RegionQueens`] is the shortest.
+//! Four puzzles, each with its rules, a reader and a drawing. Any of them can serve as a model for the next one;
+//! [`RegionQueens`] is the shortest.
 //!
 //! ```
 //! use csp_problem::{Problem, Puzzle};

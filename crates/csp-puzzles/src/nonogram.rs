@@ -11,6 +11,16 @@ use crate::{draw_grid, is_comment};
 type Clue = Vec<u32>;
 
 /// The clues of a black-and-white nonogram.
+///
+/// ```
+/// # use csp_problem::{Problem, Puzzle};
+/// let corner = csp_puzzles::Nonogram::new(vec![vec![2], vec![1]], vec![vec![2], vec![1]])?;
+/// let mut problem = Problem::new();
+/// corner.state(&mut problem)?;
+/// let solution = problem.solver().first()?.solution.unwrap();
+/// assert_eq!(solution.values(problem.outputs()), [1, 1, 1, 0]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Nonogram {
     rows: Vec<Clue>,

@@ -18,13 +18,9 @@ mod trial;
 
 use std::ops::RangeInclusive;
 
-use csp_core::{Constraint, IntVar, Strength};
+use csp_core::{Constraint, IntVar, MAX_VALUE, Strength};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/constraints.md")]
-struct Manual;
 
 use case::Case;
 use trial::Trial;
@@ -41,7 +37,7 @@ pub enum FaultKind {
     TooWeak,
     /// A reason does not imply its inference, or was not true at the time.
     FalseReason,
-    /// The constraint could not be posted.
+    /// The constraint could not be posted, or a range given to [`Check::over`] can't be drawn from.
     Refused,
 }
 
@@ -104,11 +100,20 @@ impl Check {
         Self { seed, ..self }
     }
 
-    /// Checks the constraint that `make` builds over each case's variables.
+    /// Checks the constraint that `make` builds over each case's variables. It can't borrow them, so hand a function
+    /// of the library `x.to_vec()`.
     ///
     /// # Errors
     /// The first fault found.
     pub fn run<C: Constraint>(&self, mut make: impl FnMut(&[IntVar]) -> C) -> Result<(), Fault> {
+        let is_usable = |range: &&RangeInclusive<i64>| {
+            !range.is_empty() && -MAX_VALUE / 2 <= *range.start() && *range.end() <= MAX_VALUE / 2
+        };
+        if let Some(range) = self.ranges.iter().find(|range| !is_usable(range)) {
+            let details =
+                format!("the range {range:?} must hold a value, and lie within {} of 0", MAX_VALUE / 2);
+            return Err(Fault { kind: FaultKind::Refused, details });
+        }
         let mut random = Pcg64Mcg::seed_from_u64(self.seed);
         for round in 0..self.rounds {
             let mut case = Case::draw(&self.ranges, self.tries_extremes, &mut random);

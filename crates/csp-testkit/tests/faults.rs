@@ -1,5 +1,6 @@
 //! The kit accepts a correct propagator, and names what is wrong with each faulty one.
 
+use csp_constraints::all_different;
 use csp_core::{
     Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Status, Strength,
     Subscriptions,
@@ -85,4 +86,17 @@ fn accepting_a_broken_assignment_invents_a_solution() {
 fn false_reasons_are_caught() {
     assert_eq!(fault_of(Flaw::ReasonTooWeak), Some(FaultKind::FalseReason));
     assert_eq!(fault_of(Flaw::ReasonNotTrue), Some(FaultKind::FalseReason));
+}
+
+#[test]
+fn a_constraint_of_the_library_passes() {
+    Check::new(4).claims(Strength::Domain).run(|x| all_different(x.to_vec())).unwrap();
+}
+
+#[test]
+fn a_range_that_cannot_be_drawn_from_is_refused() {
+    for (least, greatest) in [(1, 0), (0, i64::MAX)] {
+        let fault = Check::over([least..=greatest]).run(|x| x[0].equals(0)).unwrap_err();
+        assert_eq!(fault.kind, FaultKind::Refused);
+    }
 }

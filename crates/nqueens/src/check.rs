@@ -24,6 +24,13 @@ pub enum Violation {
 
 impl Question {
     /// Checks a column for each row against the rules, in linear time. Any board of a symmetry class passes.
+    ///
+    /// ```
+    /// let question = nqueens::Question::new(4)?;
+    /// assert_eq!(question.check(&[1, 3, 0, 2]), Ok(()));
+    /// assert!(matches!(question.check(&[0, 1, 2, 3]), Err(nqueens::Violation::Attack(..))));
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
     pub fn check(&self, columns: &[u32]) -> Result<(), Violation> {
         if columns.len() != self.n {
             return Err(Violation::WrongSize { rows: columns.len(), n: self.n });

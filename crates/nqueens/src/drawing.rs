@@ -5,6 +5,15 @@ use crate::{Error, Question};
 impl Question {
     /// Reads a square drawing: `Q` for a given queen, `x` for a blocked square and `.` for the rest.
     /// Case, spaces and blank lines don't matter.
+    ///
+    /// ```
+    /// let question = nqueens::Question::from_drawing(".Q..\n....\n....\nx...")?;
+    /// assert_eq!(nqueens::Solver::new(&question).first().board.unwrap().columns(), [1, 3, 0, 2]);
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If it is not square, or has another character.
     pub fn from_drawing(drawing: &str) -> Result<Self, Error> {
         let fault = |offset, message| Error::Drawing { offset, message };
         let mut rows = Vec::new();

@@ -57,11 +57,17 @@ pub use simd::Simd;
 pub use solver::{First, Method, Outcome, Progress, Solver};
 
 /// The number of ways to place `n` queens, counted on all cores.
+///
+/// # Errors
+/// If `n` is 0, or too large to search.
 pub fn count(n: usize) -> Result<u128, Error> {
     Ok(Solver::new(&Question::new(n)?).count()?.count)
 }
 
 /// Every way to place `n` queens, lazily, in lexicographic order of columns.
+///
+/// # Errors
+/// If `n` is 0, or too large to search.
 pub fn boards(n: usize) -> Result<Boards<'static>, Error> {
     Boards::new(&Question::new(n)?, Simd::best(), stop::Stop::NEVER)
 }

@@ -65,6 +65,9 @@ pub struct RowModel {
 
 impl RowModel {
     /// States every key of `question`.
+    ///
+    /// # Errors
+    /// If the board is too large for `form`.
     pub fn new(question: &Question, form: Form) -> Result<Self, Error> {
         let (n, variant) = (question.n, question.variant);
         if n > form.max_n() {
@@ -91,6 +94,9 @@ impl RowModel {
     }
 
     /// A solution of the model as a board.
+    ///
+    /// # Panics
+    /// If the solution is of a smaller model.
     pub fn board(&self, solution: &Solution) -> Board {
         self.queens.iter().map(|&queen| solution.value(queen) as u32).collect::<Vec<_>>().into()
     }

@@ -30,6 +30,19 @@ impl Variant {
 }
 
 /// A board and its rules. The rules add up, in any order; stating one twice changes nothing.
+///
+/// ```
+/// use nqueens::{Question, Solver, Variant};
+///
+/// let mut question = Question::new(5)?;
+/// question.set_variant(Variant::Toroidal).place(0, 0)?;
+/// assert_eq!(Solver::new(&question).count()?.count, 2);
+/// assert!(question.place(5, 0).is_err());
+/// # Ok::<(), nqueens::Error>(())
+/// ```
+///
+/// # Errors
+/// A size past the limit, or a square or diagonal that is off the board, is refused when it is given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
     pub(crate) n: usize,

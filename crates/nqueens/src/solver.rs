@@ -80,6 +80,18 @@ pub struct Progress {
 }
 
 /// Answers a [`Question`]. No answer depends on the threads or the instruction set.
+///
+/// ```
+/// use nqueens::{Question, Solver};
+///
+/// let question = Question::new(12)?;
+/// let outcome = Solver::new(&question).threads(2).limit(100).count()?;
+/// assert_eq!((outcome.count, outcome.complete), (100, false));
+/// # Ok::<(), nqueens::Error>(())
+/// ```
+///
+/// # Errors
+/// A list or a count is refused if the board is too large for any complete method.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Solver<'a> {

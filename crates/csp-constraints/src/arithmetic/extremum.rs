@@ -9,16 +9,46 @@ use smallvec::SmallVec;
 use crate::{Vars, require};
 
 /// `result` is the greatest of `vars`, of which there is at least one.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let dice = model.int_vars(2, 1..=6);
+/// model.post(maximum(&dice, 3));
+/// assert_eq!(Solver::new(&model).count()?.count, 5);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn maximum<X: Vars, R: Into<IntVar>>(vars: X, result: R) -> impl Constraint + use<X, R> {
     Extremum { vars: vars.into_vars().into(), result: result.into() }
 }
 
 /// `result` is the least of `vars`, of which there is at least one.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let dice = model.int_vars(2, 1..=6);
+/// model.post(minimum(&dice, 3));
+/// assert_eq!(Solver::new(&model).count()?.count, 7);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn minimum<X: Vars, R: Into<IntVar>>(vars: X, result: R) -> impl Constraint + use<X, R> {
     Extremum { vars: vars.into_iter().map(|x| -x.into()).collect(), result: -result.into() }
 }
 
 /// `result` is the absolute value of `x`.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let x = model.int_var(-9..=9);
+/// model.post(abs(x - 1, 4));
+/// assert_eq!(Solver::new(&model).count()?.count, 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn abs<X: Into<IntVar>, R: Into<IntVar>>(x: X, result: R) -> impl Constraint + use<X, R> {
     let x = x.into();
     Extremum { vars: [x, -x].into(), result: result.into() }

@@ -10,6 +10,16 @@ use crate::Compare;
 
 /// `base` to the power `exponent` is `result`. Zero to the power 0 is 1. A negative exponent means
 /// `1 / base^-exponent`, rounded toward zero, which is no solution for a base of 0.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let exponent = model.int_var(0..=20);
+/// model.post(power(2, exponent, 1024));
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().value(exponent), 10);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn power<B: Into<IntVar>, E: Into<IntVar>, R: Into<IntVar>>(
     base: B,
     exponent: E,

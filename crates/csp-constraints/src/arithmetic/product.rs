@@ -10,6 +10,16 @@ use super::{clamp, power};
 use crate::Compare;
 
 /// `x * y == product`
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let (x, y) = (model.int_var(1..=12), model.int_var(1..=12));
+/// model.post(times(x, y, 12));
+/// assert_eq!(Solver::new(&model).count()?.count, 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn times<X: Into<IntVar>, Y: Into<IntVar>, Z: Into<IntVar>>(
     x: X,
     y: Y,

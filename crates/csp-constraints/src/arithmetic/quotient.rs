@@ -6,6 +6,16 @@ use super::{abs, times};
 use crate::Compare;
 
 /// `dividend / divisor == quotient`, rounded toward zero. A divisor of 0 is no solution.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let quotient = model.int_var(-9..=9);
+/// model.post(divide(-7, 2, quotient));
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().value(quotient), -3);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn divide<N: Into<IntVar>, D: Into<IntVar>, Q: Into<IntVar>>(
     dividend: N,
     divisor: D,
@@ -20,6 +30,16 @@ pub fn divide<N: Into<IntVar>, D: Into<IntVar>, Q: Into<IntVar>>(
 }
 
 /// `dividend % divisor == remainder`, which has the dividend's sign. A divisor of 0 is no solution.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let rest = model.int_var(-9..=9);
+/// model.post(remainder(-7, 2, rest));
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().value(rest), -1);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn remainder<N: Into<IntVar>, D: Into<IntVar>, R: Into<IntVar>>(
     dividend: N,
     divisor: D,

@@ -10,6 +10,16 @@ use super::all_different;
 use crate::Vars;
 
 /// `successors[i]` is the node after `i` on one cycle through all the nodes. No node follows itself.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let next = model.int_vars(4, 0..=3);
+/// model.post(circuit(&next));
+/// assert_eq!(Solver::new(&model).count()?.count, 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn circuit<X: Vars>(successors: X) -> impl Constraint + use<X> {
     Circuit(successors.into_vars())
 }

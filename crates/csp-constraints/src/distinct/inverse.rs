@@ -6,6 +6,17 @@ use super::matching;
 use crate::Vars;
 
 /// `forward[i] == j` exactly when `backward[j] == i`, and each value is a position in the other list.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let guest_in = model.int_vars(3, 0..=2);
+/// let seat_of = [1, 2, 0];
+/// model.post(inverse(seat_of, &guest_in));
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().values(&guest_in), [2, 0, 1]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn inverse<F: Vars, B: Vars>(forward: F, backward: B) -> impl Constraint + use<F, B> {
     Inverse { forward: forward.into_vars(), backward: backward.into_vars() }
 }

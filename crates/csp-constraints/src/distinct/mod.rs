@@ -18,6 +18,16 @@ const MOST_AS_EDGES: usize = 48;
 const MOST_WIDE_AS_EDGES: usize = 12;
 
 /// No two of `vars` are equal. It offers all three strengths, and usually has [`Strength::Value`].
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let seats = model.int_vars(4, 1..=4);
+/// model.post(all_different(&seats));
+/// assert_eq!(Solver::new(&model).count()?.count, 24);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn all_different<X: Vars>(vars: X) -> impl Constraint + use<X> {
     AllDifferent(vars.into_vars())
 }

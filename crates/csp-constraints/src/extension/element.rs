@@ -13,6 +13,16 @@ use crate::supports::{Supports, equate, explain_disjoint};
 const WIDEST_BY_VALUE: i64 = 512;
 
 /// `array[index] == result`. An index outside the array is no solution. It usually has [`Strength::Domain`].
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let index = model.int_var(0..=9);
+/// model.post(element([10, 20, 30], index, 30));
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().value(index), 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn element<A: Vars, I: Into<IntVar>, R: Into<IntVar>>(
     array: A,
     index: I,

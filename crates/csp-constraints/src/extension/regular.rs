@@ -49,6 +49,18 @@ impl Automaton {
 }
 
 /// `automaton` accepts the word that `vars` spell. It has domain strength.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// // No two 1s in a row: state 1 follows a 1, and has no way on with another.
+/// let automaton = Automaton::new(0, [0, 1], [(0, 0, 0), (0, 1, 1), (1, 0, 0)]);
+/// let bits = model.int_vars(4, 0..=1);
+/// model.post(regular(&bits, automaton));
+/// assert_eq!(Solver::new(&model).count()?.count, 8);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn regular<X: Vars>(vars: X, automaton: Automaton) -> impl Constraint + use<X> {
     Regular { vars: vars.into_vars(), automaton }
 }

@@ -11,6 +11,16 @@ use csp_core::{
 use crate::{Vars, require};
 
 /// `vars` equal one of `rows`. It has domain strength.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let pair = model.int_vars(2, 0..=5);
+/// model.post(table(&pair, [[0, 1], [2, 3], [4, 9]]));
+/// assert_eq!(Solver::new(&model).count()?.count, 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn table<X: Vars, R: IntoIterator<Item: AsRef<[i64]>>>(vars: X, rows: R) -> impl Constraint + use<X, R> {
     let mut table =
         Table { vars: vars.into_vars(), cells: Arc::default(), has_rows: false, is_ragged: false };

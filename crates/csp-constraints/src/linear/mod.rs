@@ -41,6 +41,18 @@ pub struct Linear {
 /// Comparisons of anything that can be a [`Sum`]: sums, variables and constants.
 ///
 /// Equations prune bounds; under [`Strength::Domain`] they prune values too.
+///
+/// ```
+/// use csp_constraints::Compare;
+/// use csp_core::{Model, Solver, Sum};
+///
+/// let mut model = Model::new();
+/// let coins = model.int_vars(3, 0..=10);
+/// model.post(Sum::weighted([1, 2, 5].into_iter().zip(&coins)).equal_to(10));
+/// model.post(coins.iter().sum::<Sum>().less_than(5));
+/// assert_eq!(Solver::new(&model).count()?.count, 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait Compare: Into<Sum> {
     /// `self == other`
     fn equal_to(self, other: impl Into<Sum>) -> Linear {

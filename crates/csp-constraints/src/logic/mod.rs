@@ -16,6 +16,16 @@ pub(crate) trait Reifiable {
 }
 
 /// At least one of `atoms` holds.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let (x, y) = (model.int_var(0..=2), model.int_var(0..=2));
+/// model.post(clause([x.equals(0), y.at_least(2)]));
+/// assert_eq!(Solver::new(&model).count()?.count, 5);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn clause<A: Atoms>(atoms: A) -> impl Constraint + use<A> {
     Clause(atoms.into_atoms())
 }
@@ -54,6 +64,16 @@ impl Reifiable for Atom {
 }
 
 /// `x` is one of `values`.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let x = model.int_var(0..=9);
+/// model.post(member(x, [2, 3, 5, 7, 11]));
+/// assert_eq!(Solver::new(&model).count()?.count, 4);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn member<X: Into<IntVar>, V: Into<ValueSet>>(x: X, values: V) -> impl Constraint + use<X, V> {
     Member { x: x.into(), values: values.into() }
 }

@@ -8,6 +8,16 @@ use csp_core::{
 use crate::Atoms;
 
 /// An odd number of `atoms` hold. For an even number, add [`Atom::TRUE`].
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let bits = model.bool_vars(3);
+/// model.post(parity(&bits));
+/// assert_eq!(Solver::new(&model).count()?.count, 4);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn parity<A: Atoms>(atoms: A) -> impl Constraint + use<A> {
     Parity(atoms.into_atoms())
 }

@@ -12,12 +12,33 @@ use super::{Clause, Member, Reifiable};
 use crate::Linear;
 
 /// Half reification: if `condition` holds, so does `constraint`.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let (x, y) = (model.int_var(0..=2), model.int_var(0..=2));
+/// model.post(implies(x.at_least(1), y.less_than(x)));
+/// assert_eq!(Solver::new(&model).count()?.count, 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn implies<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
     Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: false }
 }
 
 /// Full reification: `condition` holds exactly when `constraint` does. Comparisons, clauses and memberships prune in
 /// both directions; the negation of any other constraint is enforced by its definition.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let (x, is_small) = (model.int_var(5..=9), model.bool_var());
+/// model.post(reify(is_small, (2 * x).less_than(11)));
+/// model.post(is_small.is_true());
+/// assert_eq!(Solver::new(&model).first()?.solution.unwrap().value(x), 5);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn reify<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
     Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: true }
 }
@@ -118,6 +139,16 @@ impl Propagator for Refuter {
 }
 
 /// `constraint`, with `strength` as its usual strength. A strength that the search names still wins.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let [x, y, z] = [2, 2, 3].map(|most| model.int_var(1..=most));
+/// model.post(with_strength(Strength::Domain, all_different([x, y, z])));
+/// assert_eq!(Solver::new(&model).propagate(&[z])?.domains, Some(vec![[3].into()]));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn with_strength<C: Constraint>(strength: Strength, constraint: C) -> impl Constraint + use<C> {
     WithStrength(strength, Arc::new(constraint))
 }

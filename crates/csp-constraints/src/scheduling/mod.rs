@@ -71,6 +71,17 @@ fn post_one_of<const N: usize>(
 
 /// At any time, the demands of the tasks that are running add up to at most `capacity`. A task runs from its start,
 /// for its duration; durations, demands and the capacity are at least 0.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// // Three tasks of length 2, of which two can run at once.
+/// let starts = model.int_vars(3, [0, 2]);
+/// model.post(cumulative(&starts, [2, 2, 2], [1, 1, 1], 2));
+/// assert_eq!(Solver::new(&model).count()?.count, 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn cumulative<S: Vars, D: Vars, R: Vars, C: Into<IntVar>>(
     starts: S,
     durations: D,
@@ -131,6 +142,16 @@ impl Constraint for Cumulative {
 }
 
 /// No two tasks overlap. Durations are at least 0, and a task of duration 0 may be anywhere.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let starts = model.int_vars(2, 0..=3);
+/// model.post(disjunctive(&starts, [2, 3]));
+/// assert_eq!(Solver::new(&model).count()?.count, 4);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn disjunctive<S: Vars, D: Vars>(starts: S, durations: D) -> impl Constraint + use<S, D> {
     Disjunctive { starts: starts.into_vars(), durations: durations.into_vars(), is_strict: false }
 }
@@ -187,6 +208,17 @@ impl Constraint for Disjunctive {
 }
 
 /// No two rectangles overlap: of each two, one lies wholly left of, right of, below or above the other.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// // Two dominoes, lying flat in a box of 2 by 2.
+/// let ys = model.int_vars(2, 0..=1);
+/// model.post(diffn([0, 0], &ys, [2, 2], [1, 1]));
+/// assert_eq!(Solver::new(&model).count()?.count, 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub fn diffn<X: Vars, Y: Vars, W: Vars, H: Vars>(
     xs: X,
     ys: Y,

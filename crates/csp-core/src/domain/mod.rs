@@ -59,6 +59,9 @@ struct Saved {
 }
 
 /// The current domain of every variable. Propagators and heuristics read it; only the engine writes it.
+///
+/// # Panics
+/// Each method may panic if it is given a variable of another model.
 #[derive(Debug, Default)]
 pub struct Domains {
     pub(crate) all: Vec<Domain>,

@@ -16,6 +16,35 @@ use crate::{
 const WIDEST_REMOVAL: u64 = 1 << 12;
 
 /// Takes the propagators, clauses and edges of one constraint. It also shows the domains as known so far.
+///
+/// Many constraints need no propagator of their own:
+///
+/// ```
+/// use csp_core::{Builder, Constraint, IntVar, Model, ModelError, Solver};
+///
+/// struct Increasing(Vec<IntVar>);
+///
+/// impl Constraint for Increasing {
+///     fn scope(&self) -> Vec<IntVar> {
+///         self.0.clone()
+///     }
+///
+///     fn is_satisfied(&self, values: &[i64]) -> bool {
+///         values.is_sorted_by(|a, b| a < b)
+///     }
+///
+///     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+///         self.0.windows(2).for_each(|pair| to.less_equal(pair[0] + 1, pair[1]));
+///         Ok(())
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let chosen = model.int_vars(3, 1..=5);
+/// model.post(Increasing(chosen));
+/// assert_eq!(Solver::new(&model).count()?.count, 10);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub struct Builder {
     pub(super) parts: Parts,
     pub(super) owner: ConstraintId,

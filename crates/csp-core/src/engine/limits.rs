@@ -5,6 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 /// Stops a search from another thread, or from a signal handler. Clones share one flag.
+///
+/// ```
+/// # use csp_core::*;
+/// let mut model = Model::new();
+/// model.int_vars(50, 0..=9);
+/// let flag = Cancel::new();
+/// let solver = Solver::new(&model).cancel_on(flag.clone());
+/// std::thread::spawn(move || flag.cancel());
+/// assert_eq!(solver.count()?.stop, Some(Stop::Cancelled));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 

@@ -27,6 +27,30 @@ impl Ticket {
 cloneable_box!(QueueOrder, CloneQueueOrder);
 
 /// Decides which woken propagator runs next. Clauses and the kernel's edges always run before any of them.
+///
+/// It must be `Clone`, since each thread works with its own copy.
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone)]
+/// struct Newest(Vec<Ticket>);
+///
+/// impl QueueOrder for Newest {
+///     fn push(&mut self, ticket: Ticket) {
+///         self.0.push(ticket);
+///     }
+///
+///     fn pop(&mut self) -> Option<Ticket> {
+///         self.0.pop()
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let dice = model.int_vars(2, 1..=6);
+/// model.post(Predicate::new(&dice, |v| v[0] + v[1] == 7));
+/// assert_eq!(Solver::new(&model).queue(Newest(Vec::new())).count()?.count, 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait QueueOrder: CloneQueueOrder + Send + Sync + 'static {
     /// Takes a ticket that is not in the queue.
     fn push(&mut self, ticket: Ticket);

@@ -7,6 +7,27 @@ use crate::{Atom, IntVar};
 cloneable_box!(Branching, CloneBranching);
 
 /// Cuts the domain of the selected variable into branches.
+///
+/// It must be `Clone`, since each thread works with its own copy.
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone)]
+/// struct GreatestOrLess;
+///
+/// impl Branching for GreatestOrLess {
+///     fn branches(&mut self, x: IntVar, _: &mut dyn ValueOrder, node: &Node, branches: &mut Vec<Atom>) {
+///         let greatest = x.at_least(node.max(x));
+///         branches.extend([greatest, !greatest]);
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let x = model.int_var(1..=3);
+/// let solutions = Solver::new(&model).branching(GreatestOrLess).solutions()?;
+/// assert!(solutions.map(|solution| solution.value(x)).eq([3, 2, 1]));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait Branching: CloneBranching + Send + Sync + 'static {
     /// Appends the branches for `x`, which has two values or more, in the order in which to take them. Each value
     /// must satisfy exactly one, and none may hold already.

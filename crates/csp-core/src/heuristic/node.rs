@@ -34,6 +34,26 @@ pub enum SearchEvent {
 }
 
 /// Watches a search without steering it. A search with an observer runs on one thread.
+///
+/// ```
+/// # use csp_core::*;
+/// use std::sync::{Arc, Mutex};
+///
+/// struct Deepest(usize);
+///
+/// impl Observer for Deepest {
+///     fn notify(&mut self, _: &SearchEvent, node: &Node) {
+///         self.0 = self.0.max(node.depth());
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// model.bool_vars(4);
+/// let deepest = Arc::new(Mutex::new(Deepest(0)));
+/// Solver::new(&model).observe(deepest.clone()).count()?;
+/// assert_eq!(deepest.lock().unwrap().0, 4);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait Observer: Send + 'static {
     /// Called for each event.
     fn notify(&mut self, event: &SearchEvent, node: &Node);

@@ -6,6 +6,27 @@ use crate::{Conflict, Strength};
 cloneable_box!(PropagationPolicy, ClonePropagationPolicy);
 
 /// Decides how much to prune at the root and after each branch.
+///
+/// It must be `Clone`, since each thread works with its own copy.
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone)]
+/// struct SingletonAtRoot;
+///
+/// impl PropagationPolicy for SingletonAtRoot {
+///     fn propagate(&mut self, step: &mut Step) -> Result<(), Conflict> {
+///         if step.branch().is_none() { step.try_every_value() } else { step.fixpoint() }
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let corners = model.int_vars(3, 0..=1);
+/// (0..3).for_each(|at| _ = model.post(NotEqual::new(corners[at], corners[(at + 1) % 3])));
+/// let outcome = Solver::new(&model).propagation(SingletonAtRoot).first()?;
+/// assert_eq!((outcome.verdict, outcome.stats.nodes), (Verdict::Unsatisfiable, 0));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait PropagationPolicy: ClonePropagationPolicy + Send + Sync + 'static {
     /// Prunes, with the tools of [`Step`]. If it calls none, the engine still refuses what is no solution.
     ///

@@ -10,6 +10,25 @@ const LONGEST_SCAN: usize = 1000;
 ///
 /// Among many variables it scores again only those whose domains have changed. If a score changes for another
 /// reason, call [`rescore`](Self::rescore).
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone, Default)]
+/// struct NarrowestSpan(Ranking);
+///
+/// impl VariableOrder for NarrowestSpan {
+///     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
+///         self.0.lowest(vars, node, |x| (node.max(x) - node.min(x)) as f64)
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var([1, 9]), model.int_var(1..=3));
+/// model.post(NotEqual::new(x, y));
+/// let first = Solver::new(&model).variable_order(NarrowestSpan::default()).first()?;
+/// assert_eq!(first.solution.unwrap().values([x, y]), [9, 1]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Ranking {
     vars: Vec<IntVar>,

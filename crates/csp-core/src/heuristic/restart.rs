@@ -13,6 +13,29 @@ pub struct Setback {
 cloneable_box!(RestartPolicy, CloneRestartPolicy);
 
 /// Decides when to restart.
+///
+/// It must be `Clone`, since each thread works with its own copy.
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone)]
+/// struct EveryTen;
+///
+/// impl RestartPolicy for EveryTen {
+///     fn should_restart(&mut self, setback: &Setback) -> bool {
+///         setback.failures >= 10
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let pigeons = model.int_vars(6, 1..=5);
+/// for (at, &x) in pigeons.iter().enumerate() {
+///     pigeons[..at].iter().for_each(|&y| _ = model.post(NotEqual::new(x, y)));
+/// }
+/// let outcome = Solver::new(&model).restarts(EveryTen).first()?;
+/// assert!(outcome.verdict == Verdict::Unsatisfiable && outcome.stats.restarts > 0);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait RestartPolicy: CloneRestartPolicy + Send + Sync + 'static {
     /// Called at each failure. After `true`, the next call belongs to a new run.
     fn should_restart(&mut self, setback: &Setback) -> bool;

@@ -9,6 +9,25 @@ pub(super) const MOST_RANKED: usize = 1 << 16;
 cloneable_box!(ValueOrder, CloneValueOrder);
 
 /// Orders the values of the variable that is branched on.
+///
+/// It must be `Clone`, since each thread works with its own copy.
+///
+/// ```
+/// # use csp_core::*;
+/// #[derive(Clone)]
+/// struct NearSeven;
+///
+/// impl ValueOrder for NearSeven {
+///     fn rank(&mut self, _: IntVar, value: i64, _: &Node) -> f64 {
+///         value.abs_diff(7) as f64
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let x = model.int_var([1, 6, 9]);
+/// assert_eq!(Solver::new(&model).value_order(NearSeven).first()?.solution.unwrap().value(x), 6);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 pub trait ValueOrder: CloneValueOrder + Send + Sync + 'static {
     /// Lower ranks are tried first, and ties go to the lower value.
     fn rank(&mut self, x: IntVar, value: i64, node: &Node) -> f64;

@@ -7,10 +7,10 @@ const SHORT_LIST: u64 = 128;
 
 cloneable_box!(VariableOrder, CloneVariableOrder);
 
-/// Picks the variable to branch on.
+/// Picks the variable to branch on. It must be `Clone`, since each thread works with its own copy.
 ///
 /// ```
-/// use csp_core::{IntVar, Node, VariableOrder};
+/// use csp_core::{IntVar, Model, Node, NotEqual, Solver, VariableOrder};
 ///
 /// #[derive(Clone)]
 /// struct LargestDomain;
@@ -20,6 +20,13 @@ cloneable_box!(VariableOrder, CloneVariableOrder);
 ///         vars.iter().copied().filter(|&x| !node.is_assigned(x)).max_by_key(|&x| node.size(x))
 ///     }
 /// }
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(1..=2), model.int_var(1..=5));
+/// model.post(NotEqual::new(x, y));
+/// let first = Solver::new(&model).variable_order(LargestDomain).first()?;
+/// assert_eq!(first.solution.unwrap().values([x, y]), [2, 1]);
+/// # Ok::<(), csp_core::ModelError>(())
 /// ```
 pub trait VariableOrder: CloneVariableOrder + Send + Sync + 'static {
     /// One of `vars` that is not [assigned](Node::is_assigned). The first of them never is; others may be.

@@ -233,6 +233,9 @@ impl Model {
     }
 
     /// A constraint of this model.
+    ///
+    /// # Panics
+    /// If the model has no such constraint.
     pub fn constraint(&self, id: ConstraintId) -> &Arc<dyn Constraint> {
         &self.0.constraints[id.index()]
     }

@@ -6,11 +6,25 @@ use crate::{Atom, IntVar};
 ///
 /// It is collected from values in the order of [`Model::vars`](crate::Model::vars), which is how to restore a
 /// stored one; [`Model::accepts`](crate::Model::accepts) then checks it.
+///
+/// ```
+/// use csp_core::{Model, NotEqual, Solution};
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(1..=3), model.int_var(1..=3));
+/// model.post(NotEqual::new(x, y));
+/// let stored = Solution::from_iter([3, 1]);
+/// assert!(model.accepts(&stored) && stored.holds(x.at_least(2)));
+/// assert_eq!(stored.values([x, y + 10]), [3, 11]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Solution(pub(crate) Vec<i64>);
 
 impl Solution {
     /// The value of a variable of the solved model.
+    ///
+    /// # Panics
+    /// If the solution has no value for it.
     #[inline]
     pub fn value(&self, x: impl Into<IntVar>) -> i64 {
         let x = x.into();

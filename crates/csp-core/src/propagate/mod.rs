@@ -18,6 +18,28 @@ pub(crate) use subscriptions::{Trigger, UNTAGGED};
 use crate::{Atom, Builder, Conflict, IntVar, ModelError};
 
 /// A rule over some variables. The first two methods define it; the others make it fast.
+///
+/// ```
+/// use csp_core::{Constraint, IntVar, Model, Solver};
+///
+/// struct SameParity([IntVar; 2]);
+///
+/// impl Constraint for SameParity {
+///     fn scope(&self) -> Vec<IntVar> {
+///         self.0.to_vec()
+///     }
+///
+///     fn is_satisfied(&self, values: &[i64]) -> bool {
+///         (values[0] - values[1]) % 2 == 0
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let pair = [model.int_var(1..=3), model.int_var(1..=3)];
+/// model.post(SameParity(pair));
+/// assert_eq!(Solver::new(&model).count()?.count, 5);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[must_use = "a constraint does nothing until it is posted"]
 pub trait Constraint: Send + Sync + 'static {
     /// The variables that the rule is about. One may occur twice.
@@ -111,8 +133,9 @@ pub enum Priority {
 /// state that should be goes in a [`Cell`](crate::Cell).
 ///
 /// ```
-/// use csp_core::{Conflict, Context, Event, IntVar, Propagator, Status, Subscriptions};
+/// use csp_core::*;
 ///
+/// #[derive(Clone, Copy)]
 /// struct Less(IntVar, IntVar);
 ///
 /// impl Propagator for Less {
@@ -128,6 +151,27 @@ pub enum Priority {
 ///         Ok(Status::Fixpoint)
 ///     }
 /// }
+///
+/// impl Constraint for Less {
+///     fn scope(&self) -> Vec<IntVar> {
+///         vec![self.0, self.1]
+///     }
+///
+///     fn is_satisfied(&self, values: &[i64]) -> bool {
+///         values[0] < values[1]
+///     }
+///
+///     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+///         to.add(*self);
+///         Ok(())
+///     }
+/// }
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(1..=4), model.int_var(1..=4));
+/// model.post(Less(x, y));
+/// assert_eq!(Solver::new(&model).count()?.count, 6);
+/// # Ok::<(), ModelError>(())
 /// ```
 pub trait Propagator: Send + 'static {
     /// Says which changes wake it. It also runs once at the root.

@@ -16,6 +16,18 @@ pub(super) use sealed::Destination;
 use sealed::Stored;
 
 /// Why an inference holds: an array or slice of atoms, [`because`], [`Lazy`] or [`Unexplained`].
+///
+/// Each atom must be true already, and with the constraint they must imply the inference. No other type can be one.
+///
+/// ```
+/// use csp_core::{Conflict, Context, IntVar, because};
+///
+/// /// `total` is at least the sum of the parts' minimums.
+/// fn raise(total: IntVar, parts: &[IntVar], cx: &mut impl Context) -> Result<(), Conflict> {
+///     let least = parts.iter().map(|&x| cx.min(x)).sum();
+///     cx.set_min(total, least, because(|why| parts.iter().for_each(|&x| why.push_min(x))))
+/// }
+/// ```
 pub trait Reason {
     #[doc(hidden)]
     fn store(self, to: Destination) -> Stored;

@@ -12,6 +12,16 @@ use crate::{
 };
 
 /// Some variables and how to branch on them. A stage is finished before the next begins.
+///
+/// ```
+/// # use csp_core::*;
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(1..=3), model.int_var(1..=3));
+/// model.post(NotEqual::new(x, y));
+/// let solver = Solver::new(&model).stages([Stage::new([y]).value_order(MaxValue), Stage::new([x])]);
+/// assert_eq!(solver.first()?.solution.unwrap().values([x, y]), [1, 3]);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub(crate) vars: Vec<IntVar>,

@@ -18,6 +18,19 @@ impl Job {
 }
 
 /// Solutions, found as they are asked for. Dropping it ends the search.
+///
+/// It also ends at a limit. [`finish`](Self::finish) tells whether it did.
+///
+/// ```
+/// # use csp_core::*;
+/// let mut model = Model::new();
+/// model.int_vars(50, 0..=9);
+/// let mut solutions = Solver::new(&model).solutions()?;
+/// assert_eq!(solutions.by_ref().take(3).count(), 3);
+/// let outcome = solutions.finish();
+/// assert_eq!((outcome.count, outcome.complete), (3, false));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[must_use = "nothing is searched until a solution is asked for"]
 pub struct Solutions {
     job: Arc<Job>,

@@ -47,8 +47,6 @@ pub(super) struct Named {
 /// With no heuristic named, it picks the method for the question. Naming one makes the rest default to input
 /// order, the least value, binary branching, the usual strengths, and no learning or restarts.
 ///
-/// Every question returns an error if the model has a mistake, or the settings can't run together.
-///
 /// ```
 /// use csp_core::{Model, NotEqual, SmallestDomain, Solver};
 ///
@@ -60,6 +58,9 @@ pub(super) struct Named {
 /// assert_eq!(pairs, [[0, 1], [1, 0]]);
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
+///
+/// # Errors
+/// Every question returns one if the model has a mistake, or the settings can't run together.
 #[derive(Clone)]
 #[must_use]
 pub struct Solver {
@@ -232,6 +233,16 @@ impl Solver {
 
     /// Searches only `subproblems`, in order, by plain search without restarts. They must share no solution, and name
     /// only variables that make a solution.
+    ///
+    /// ```
+    /// # use csp_core::*;
+    /// let mut model = Model::new();
+    /// model.int_vars(3, 0..=9);
+    /// let stopped = Solver::new(&model).node_limit(100).count()?;
+    /// let rest = Solver::new(&model).within(stopped.remaining.unwrap()).count()?;
+    /// assert_eq!((stopped.complete, stopped.count + rest.count), (false, 1000));
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
     pub fn within(mut self, subproblems: impl IntoIterator<Item = Subproblem>) -> Self {
         self.subproblems = Some(subproblems.into_iter().collect());
         self
@@ -279,6 +290,17 @@ impl Solver {
     }
 
     /// A best solution.
+    ///
+    /// ```
+    /// # use csp_core::*;
+    /// let mut model = Model::new();
+    /// let (x, y) = (model.int_var(1..=5), model.int_var([5]));
+    /// model.post(NotEqual::new(x, y));
+    /// model.maximize(x);
+    /// let outcome = Solver::new(&model).best()?;
+    /// assert_eq!((outcome.verdict, outcome.objective), (Verdict::Optimal, Some(4)));
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
     pub fn best(&self) -> Result<Outcome, ModelError> {
         Ok(self.improvements()?.run_out())
     }
@@ -290,6 +312,15 @@ impl Solver {
     }
 
     /// Prunes at the root, without searching, and returns what is left of `vars`.
+    ///
+    /// ```
+    /// # use csp_core::*;
+    /// let mut model = Model::new();
+    /// let x = model.int_var(1..=3);
+    /// model.post(NotEqual::new(x, 2));
+    /// assert_eq!(Solver::new(&model).propagate(&[x])?.domains, Some(vec![[1, 3].into()]));
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
     pub fn propagate(&self, vars: &[IntVar]) -> Result<Pruned, ModelError> {
         let started = Instant::now();
         vars.iter().try_for_each(|&x| self.model.check_var(x))?;

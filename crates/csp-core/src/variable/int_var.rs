@@ -53,6 +53,7 @@ impl Side {
 /// let mut model = Model::new();
 /// let x = model.int_var(1..=5);
 /// assert_eq!(model.bounds(7 - x), 2..=6);
+/// assert_eq!(3 + x, x + 3);
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IntVar {
@@ -149,6 +150,13 @@ impl Add<i64> for IntVar {
     type Output = Self;
     fn add(self, by: i64) -> Self {
         self.shifted(by.into())
+    }
+}
+
+impl Add<IntVar> for i64 {
+    type Output = IntVar;
+    fn add(self, x: IntVar) -> IntVar {
+        x + self
     }
 }
 

@@ -13,7 +13,7 @@ use crate::ModelError;
 /// # use csp_core::Model;
 /// let mut model = Model::new();
 /// let (x, y) = (model.int_var(0..=9), model.int_var(0..=9));
-/// let sum = x * 2 + (y + 1) + x;
+/// let sum = 2 * (x + y) + (1 - y) + x;
 /// assert_eq!(sum.into_terms(), Ok((vec![(3, x), (1, y)], 1)));
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -123,6 +123,13 @@ impl Mul<IntVar> for i64 {
     type Output = Sum;
     fn mul(self, x: IntVar) -> Sum {
         x * self
+    }
+}
+
+impl Mul<Sum> for i64 {
+    type Output = Sum;
+    fn mul(self, sum: Sum) -> Sum {
+        sum * self
     }
 }
 

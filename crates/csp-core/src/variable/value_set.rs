@@ -1,6 +1,6 @@
 //! Constant sets of integers, as sorted ranges.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use smallvec::SmallVec;
 
@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 /// # use csp_core::ValueSet;
 /// let set = ValueSet::from([5, 1, 2]);
 /// assert_eq!(set.ranges().collect::<Vec<_>>(), [1..=2, 5..=5]);
+/// assert_eq!(set.intersection(&(0..5).into()), vec![1, 2].into());
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ValueSet {
@@ -112,6 +113,18 @@ impl ValueSet {
 impl From<RangeInclusive<i64>> for ValueSet {
     fn from(range: RangeInclusive<i64>) -> Self {
         Self::from_ranges([range])
+    }
+}
+
+impl From<Range<i64>> for ValueSet {
+    fn from(range: Range<i64>) -> Self {
+        Self::from_ranges(range.end.checked_sub(1).map(|last| range.start..=last))
+    }
+}
+
+impl From<Vec<i64>> for ValueSet {
+    fn from(values: Vec<i64>) -> Self {
+        values.into_iter().collect()
     }
 }
 

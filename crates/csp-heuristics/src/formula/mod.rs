@@ -123,6 +123,15 @@ impl Measures {
 ///
 /// A formula has numbers, [features](Self::features), `+ - * / ^`, and `abs`, `sqrt`, `log`, `exp`, `min` and `max`.
 /// It is computed in floating point: `1 / 0` is infinite, and `0 / 0` comes last.
+///
+/// ```
+/// use csp_heuristics::Formula;
+///
+/// let order = Formula::minimize("size / (1 + wdeg)")?;
+/// let solver = csp_core::Solver::new(&csp_core::Model::new()).variable_order(order);
+/// assert_eq!(Formula::minimize("size / wdge").unwrap_err().span, 7..11);
+/// # Ok::<(), csp_problem::ReadError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Formula {
     expr: Expr,

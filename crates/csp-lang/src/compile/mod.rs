@@ -46,6 +46,20 @@ enum Helper {
 
 /// Adds declarations and rules to a [`Problem`]. Each method fails on a fault in the text that it is given, or past a
 /// limit of the language; the problem is then of no use.
+///
+/// ```
+/// use csp_lang::{Compiler, Data, Library};
+/// use csp_problem::Problem;
+///
+/// let (library, mut problem) = (Library::standard(), Problem::default());
+/// let mut compiler = Compiler::new(&library, &mut problem);
+/// compiler.parameter(&"n".into(), &Data::Number(8))?;
+/// compiler.variable(&"q".into(), &["n".into()], &"0..n-1".into())?;
+/// compiler.rule(None, &"all_different(q)".into())?;
+/// compiler.rule(None, &"all([abs(q[i] - q[j]) != j - i for i in 0..n-1 for j in i+1..n-1])".into())?;
+/// assert_eq!(problem.solver().count()?.count, 92);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Compiler<'a> {
     library: &'a Library,
     problem: &'a mut Problem,

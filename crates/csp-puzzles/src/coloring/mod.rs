@@ -18,6 +18,20 @@ use crate::tint;
 const MOST_DRAWN: usize = 2000;
 
 /// A graph whose neighbours need different colours.
+///
+/// ```
+/// use csp_problem::{Goal, Problem, Puzzle};
+///
+/// let triangle = csp_puzzles::Coloring::new(3, &[[0, 1], [1, 2], [2, 0]])?;
+/// let mut fewest = Problem::for_goal(Goal::Best);
+/// triangle.state(&mut fewest)?;
+/// assert_eq!(fewest.solver().best()?.objective, Some(3));
+///
+/// let mut all = Problem::new();
+/// triangle.with_colors(4).state(&mut all)?;
+/// assert_eq!(all.solver().count()?.count, 4 * 3 * 2);
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Coloring {
     /// For each vertex, its neighbours in order.

@@ -12,6 +12,15 @@ use csp_problem::{Picture, Problem, Puzzle};
 use crate::permutation::Permutation;
 
 /// A grid of `n` by `n`, to be filled with the numbers from 1 to `n`.
+///
+/// ```
+/// # use csp_problem::{Problem, Puzzle};
+/// let sudoku = csp_puzzles::Sudoku::read_all("1234\n....\n....\n....", None).remove(0)?;
+/// let mut problem = Problem::new();
+/// sudoku.state(&mut problem)?;
+/// assert_eq!(problem.solver().count()?.count, 12);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Sudoku {
     /// The height and the width of a box.
