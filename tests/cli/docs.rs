@@ -34,6 +34,7 @@ fn run(page: &str) {
             fs::write(folder.path().join(name), format!("{body}\n")).unwrap();
         } else if let Some((_, path)) = marks.split_once(" from=") {
             assert!(fs::read_to_string(path).unwrap().contains(body), "{page} has strayed from {path}");
+            commands += 1;
         } else if marks == "console" {
             for step in format!("\n{body}").split("\n$ ").skip(1) {
                 let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
@@ -69,13 +70,37 @@ fn the_language_page_runs() {
 }
 
 #[test]
-fn the_tutorial_runs() {
-    run("docs/puzzles.md");
+fn the_tutorials_run() {
+    ["queens", "puzzle", "heuristic"].into_iter().for_each(|user| run(&format!("docs/tutorial-{user}.md")));
+}
+
+#[test]
+fn the_constraints_page_runs() {
+    run("docs/constraints.md");
+}
+
+/// Its commands run this very test, so all that can be checked here is that what they name is there.
+#[test]
+fn the_contributing_page_names_what_exists() {
+    let text = fs::read_to_string("docs/contributing.md").unwrap();
+    let (prose, mut paths) = (text.split('`').skip(1).step_by(2), Vec::new());
+    for words in prose.map(|code| code.split([' ', '=']).collect::<Vec<_>>()) {
+        let after = |flag| words.windows(2).find(|pair| pair[0] == flag).map(|pair| pair[1]);
+        paths.extend(
+            after("-p").zip(after("--test")).map(|(name, test)| format!("crates/{name}/tests/{test}")),
+        );
+        let own = words.iter().filter(|word| word.contains('/') && !word.starts_with(".."));
+        paths.extend(own.map(ToString::to_string));
+    }
+    assert!(paths.len() > 8);
+    for path in paths {
+        assert!(Path::new(&path).exists() || Path::new(&format!("{path}.rs")).exists(), "{path}");
+    }
 }
 
 #[test]
 fn the_pages_of_the_laboratory_run() {
-    ["docs/heuristics.md", "docs/experiments.md", "docs/own-heuristic.md"].into_iter().for_each(run);
+    ["docs/heuristics.md", "docs/experiments.md"].into_iter().for_each(run);
 }
 
 #[test]
