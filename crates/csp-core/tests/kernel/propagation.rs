@@ -159,10 +159,10 @@ fn an_entailed_propagator_sleeps_until_backtracking() {
     model.post(Listener { watched, atom: y.equals(1), status: Status::Entailed, runs: runs.clone() });
     let mut probe = Probe::new(&model, None).unwrap();
     [y.equals(1), x.differs(1), x.differs(2)].into_iter().for_each(|atom| probe.decide(atom).unwrap());
-    probe.undo();
+    (0..2).for_each(|_| probe.undo());
     probe.decide(x.differs(3)).unwrap();
     assert_eq!(runs.lock().unwrap().len(), 2);
-    (0..3).for_each(|_| probe.undo());
+    (0..2).for_each(|_| probe.undo());
     probe.decide(x.differs(1)).unwrap();
     assert_eq!(runs.lock().unwrap()[2..], [(vec![0], 1)]);
 }
