@@ -28,7 +28,7 @@ pub use probe::{Failure, Inference, Probe};
 pub use queue::{CheapestFirst, Fifo, QueueOrder, Ticket};
 
 /// Reading the clock costs as much as a small node, so it is read once in this much work.
-const POLL_INTERVAL: u64 = 1 << 16;
+pub(crate) const POLL_INTERVAL: u64 = 1 << 16;
 /// The most inferences that learning records on one branch, about 400 MB.
 const LONGEST_LOG: usize = 1 << 23;
 

@@ -6,7 +6,7 @@
 use super::Audit;
 use super::activity::Activity;
 use crate::Atom;
-use crate::engine::{Engine, Quality};
+use crate::engine::{Engine, POLL_INTERVAL, Quality};
 use crate::state::Cause;
 use crate::variable::Test;
 
@@ -31,6 +31,14 @@ pub(super) struct Nogood {
     pub(super) glue: u32,
 }
 
+pub(super) enum Lesson {
+    Nogood,
+    /// The conflict needs no decision at all.
+    Refuted,
+    /// A limit came first.
+    Interrupted,
+}
+
 #[derive(Default)]
 pub(super) struct Analysis {
     /// For each position of the log, its mark and the strongest atom needed from it.
@@ -48,8 +56,8 @@ pub(super) struct Analysis {
 }
 
 impl Analysis {
-    /// Derives the nogood of the engine's conflict. `false` means that the conflict needs no decision at all.
-    pub(super) fn learn(&mut self, engine: &mut Engine, activity: &mut Activity) -> bool {
+    /// Derives the nogood of the engine's conflict.
+    pub(super) fn learn(&mut self, engine: &mut Engine, activity: &mut Activity) -> Lesson {
         self.reset(engine);
         self.conflicts = self.conflicts.wrapping_add(1);
         engine.explain_conflict(&mut self.reason);
@@ -59,11 +67,18 @@ impl Analysis {
         let Some(mut position) =
             self.reason.iter().filter_map(|&atom| state.log.position(atom, &state.domains)).max()
         else {
-            return false;
+            return Lesson::Refuted;
         };
         let level = state.log.entries[position].level;
         let mut open = self.absorb_reason(engine, level);
+        let mut next_look = engine.state.work + POLL_INTERVAL;
         while open > 1 {
+            if engine.state.work >= next_look {
+                if engine.is_due_to_stop() {
+                    return Lesson::Interrupted;
+                }
+                next_look = engine.state.work + POLL_INTERVAL;
+            }
             self.bump(position, engine, activity);
             self.refresh(engine.state.log.entries[position].cause, engine);
             self.explain(position, self.needed[position], engine);
@@ -77,7 +92,7 @@ impl Analysis {
         self.minimise(engine);
         self.assemble(position, engine);
         self.audit.iter_mut().for_each(|audit| audit.check(&self.nogood.atoms, Atom::FALSE));
-        true
+        Lesson::Nogood
     }
 
     /// The levels whose decisions imply the true `atom`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::activity::Activity;
-use super::analysis::Analysis;
+use super::analysis::{Analysis, Lesson};
 use super::forget::Memory;
 use super::neighborhood::Neighborhoods;
 use super::tactics::Tactics;
@@ -165,8 +165,13 @@ impl Learner {
 
     fn resolve_conflict(&mut self) -> bool {
         self.stats.failures += 1;
-        if !self.analysis.learn(&mut self.engine, &mut self.activity) {
-            return false;
+        match self.analysis.learn(&mut self.engine, &mut self.activity) {
+            Lesson::Nogood => {}
+            Lesson::Refuted => return false,
+            Lesson::Interrupted => {
+                self.end_run();
+                return true;
+            }
         }
         let (glue, backjump) = (self.analysis.nogood.glue, self.analysis.nogood.backjump);
         let literals = &mut self.scratch.1;

@@ -1,23 +1,46 @@
 //! The open choices of a search, as data. So depth is not limited by the call stack, and any part of the remaining
 //! tree can be handed to another thread or saved.
 
+use std::sync::Arc;
+
 use crate::Atom;
 use crate::variable::Test;
 
 /// A part of the search space: the solutions that satisfy all of some atoms.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Subproblem(Vec<Atom>);
+#[derive(Clone, Default)]
+pub struct Subproblem {
+    /// Shared by all the parts that one search leaves, which would otherwise take the square of its depth.
+    path: Arc<[Atom]>,
+    /// How much of the path it follows, and where it turns off.
+    depth: usize,
+    branch: Option<Atom>,
+}
 
 impl Subproblem {
     /// The atoms, from the root down.
-    pub fn atoms(&self) -> &[Atom] {
-        &self.0
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> + '_ {
+        self.path[..self.depth].iter().copied().chain(self.branch)
     }
 }
 
+impl std::fmt::Debug for Subproblem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.atoms()).finish()
+    }
+}
+
+impl PartialEq for Subproblem {
+    fn eq(&self, other: &Self) -> bool {
+        self.atoms().eq(other.atoms())
+    }
+}
+
+impl Eq for Subproblem {}
+
 impl FromIterator<Atom> for Subproblem {
     fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
-        Self(atoms.into_iter().collect())
+        let path: Arc<[Atom]> = atoms.into_iter().collect();
+        Self { depth: path.len(), path, branch: None }
     }
 }
 
@@ -77,11 +100,8 @@ impl Stack {
                 value_share: share / 2.0,
             }
         };
-        Self {
-            choices: (0..subproblem.0.len() as u32).map(choice).collect(),
-            branches: subproblem.0.clone(),
-            is_leaf_open: true,
-        }
+        let branches: Vec<Atom> = subproblem.atoms().collect();
+        Self { choices: (0..branches.len() as u32).map(choice).collect(), branches, is_leaf_open: true }
     }
 
     #[inline]
@@ -176,13 +196,11 @@ impl Stack {
 
     /// What is left to search, in search order.
     pub(crate) fn subproblems(&self) -> Vec<Subproblem> {
-        let path: Vec<Atom> = self.choices.iter().map(|choice| self.taken(choice)).collect();
-        let mut left: Vec<Subproblem> =
-            self.is_leaf_open.then(|| Subproblem(path.clone())).into_iter().collect();
+        let leaf: Subproblem = self.choices.iter().map(|choice| self.taken(choice)).collect();
+        let mut left: Vec<Subproblem> = self.is_leaf_open.then(|| leaf.clone()).into_iter().collect();
         for (depth, choice) in self.choices.iter().enumerate().rev() {
-            left.extend(
-                self.open(choice).iter().map(|&atom| path[..depth].iter().copied().chain([atom]).collect()),
-            );
+            let turn_off = |&atom| Subproblem { path: leaf.path.clone(), depth, branch: Some(atom) };
+            left.extend(self.open(choice).iter().map(turn_off));
         }
         left
     }

@@ -2,6 +2,7 @@
 
 mod api;
 mod domains;
+mod interruption;
 mod learning;
 mod propagation;
 mod rules;
