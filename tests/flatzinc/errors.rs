@@ -54,6 +54,7 @@ fn a_fault_in_json_has_its_line_too() {
         "{}",
         reply.err
     );
+    assert!(fzn_csp("", &crate::flags::JSON.replace("\"int\"", "\"INT\"")).err.contains("expected the type"));
 }
 
 #[test]

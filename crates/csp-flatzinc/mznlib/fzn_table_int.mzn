@@ -1,5 +1,5 @@
 % FlatZinc arrays have one dimension.
-predicate csp_table_int(array [int] of var int: xs, array [int] of int: t);
+predicate csp_table_int(array [int] of var int: xs, array [int] of int: tuples);
 
-predicate fzn_table_int(array [int] of var int: xs, array [int, int] of int: t) =
-  csp_table_int(xs, array1d(t));
+predicate fzn_table_int(array [int] of var int: xs, array [int, int] of int: tuples) =
+  csp_table_int(xs, array1d(tuples));

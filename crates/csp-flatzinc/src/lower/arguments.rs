@@ -1,10 +1,11 @@
 //! The arguments of one constraint, checked as they are taken.
 
 use csp_core::{Atom, IntVar, ValueSet};
+use csp_problem::spelling::excerpt;
 
 use super::Lowering;
 use crate::Error;
-use crate::syntax::{Call, Program, Value, brief};
+use crate::syntax::{Call, Program, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Arguments<'a> {
@@ -70,7 +71,7 @@ impl<'a> Arguments<'a> {
             given if given == count => Ok(()),
             given => Err(self.error(format!(
                 "{}{form} takes {} arguments, not {}",
-                brief(self.name),
+                excerpt(self.name),
                 count + extra,
                 given + extra
             ))),
@@ -78,7 +79,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn wrong(&self, at: usize, wanted: &str) -> Error {
-        self.error(format!("argument {} of {} must be {wanted}", at + 1, brief(self.name)))
+        self.error(format!("argument {} of {} must be {wanted}", at + 1, excerpt(self.name)))
     }
 
     pub(super) fn int(&self, at: usize) -> Result<i64, Error> {

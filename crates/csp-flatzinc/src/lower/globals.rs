@@ -6,11 +6,11 @@ use csp_constraints::{
     global_cardinality, inverse, lex_less, lex_less_equal, member, regular, table,
 };
 use csp_core::{IntVar, Strength, ValueSet};
+use csp_problem::spelling::excerpt;
 
 use super::Lowering;
 use super::arguments::Arguments;
 use crate::Error;
-use crate::syntax::brief;
 
 fn shifted(vars: Vec<IntVar>, first: i64) -> Vec<IntVar> {
     vars.into_iter().map(|x| x - first).collect()
@@ -79,11 +79,11 @@ impl Lowering<'_> {
             }
             name if name.contains("float") => Err(a.error(format!(
                 "{} needs floats; csp solves models over integers and Booleans",
-                brief(name)
+                excerpt(name)
             ))),
             _ => Err(a.error(format!(
                 "unknown predicate {}; flatten the model with `minizinc --solver csp`",
-                brief(a.name)
+                excerpt(a.name)
             ))),
         }
     }

@@ -14,8 +14,9 @@ mod variables;
 use std::ops::RangeInclusive;
 
 use csp_core::{Constraint, Model, Strength};
+use csp_problem::spelling::excerpt;
 
-use crate::syntax::{Printed, Program, Value, brief};
+use crate::syntax::{Printed, Program, Value};
 use crate::{Error, FlatZinc, Output, UNBOUNDED_LIMIT};
 use arguments::Arguments;
 use variables::Variables;
@@ -57,7 +58,7 @@ pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
     }
     let search::Strategy { stages, restarts, warnings } = lowering.strategy();
     let range_warning = cut.map(|name| {
-        format!("{} has no bounds, so only values within {UNBOUNDED_LIMIT} of 0 were considered; there may be solutions beyond", brief(name))
+        format!("{} has no bounds, so only values within {UNBOUNDED_LIMIT} of 0 were considered; there may be solutions beyond", excerpt(name))
     });
     Ok(FlatZinc {
         model: lowering.model,
@@ -105,7 +106,7 @@ impl Lowering<'_> {
                 printed.name,
                 format!(
                     "{} can't be printed: it must hold integers or Booleans, as many as its index sets say",
-                    brief(printed.name)
+                    excerpt(printed.name)
                 ),
             )
         };

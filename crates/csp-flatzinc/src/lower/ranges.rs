@@ -2,9 +2,10 @@
 //! worked out, since only a variable that had to be cut to the limit casts doubt on a proof.
 
 use csp_core::{MAX_VALUE, ValueSet};
+use csp_problem::spelling::excerpt;
 
 use super::arguments::{Arguments, Comparison, Test};
-use crate::syntax::{Program, Value, brief};
+use crate::syntax::{Program, Value};
 use crate::{Error, UNBOUNDED_LIMIT};
 
 /// A bound past this counts as none. Times a coefficient it still fits 128 bits.
@@ -29,7 +30,7 @@ pub(super) fn domains<'a>(program: &'a Program<'a>) -> Result<(Vec<ValueSet>, Op
                 variable.name,
                 format!(
                     "{} has only values further than {MAX_VALUE} from 0, which is the limit",
-                    brief(variable.name)
+                    excerpt(variable.name)
                 ),
             ));
         }

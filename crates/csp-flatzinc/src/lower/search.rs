@@ -6,9 +6,10 @@ use csp_core::{
     RandomOrder, RandomValue, RestartPolicy, Setback, SmallestDomain, SmallestValue, Split, Stage,
     ValueOrder, VariableOrder,
 };
+use csp_problem::spelling::excerpt;
 
 use super::Lowering;
-use crate::syntax::{Value, brief};
+use crate::syntax::Value;
 
 const MOST_WARNINGS: usize = 20;
 
@@ -21,7 +22,7 @@ pub(super) struct Strategy {
 
 impl Strategy {
     fn ignore(&mut self, name: &str) {
-        let warning = format!("the search annotation {} is not supported, and is ignored", brief(name));
+        let warning = format!("the search annotation {} is not supported, and is ignored", excerpt(name));
         if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
@@ -46,7 +47,9 @@ impl<'a> Lowering<'a> {
             ("seq_search", &[Value::Array(parts)]) => {
                 self.program.list(parts).iter().for_each(|&part| self.follow(part, strategy))
             }
-            ("int_search" | "bool_search", &[vars, variable_choice, value_choice, ..]) => {
+            ("int_search" | "bool_search", &[vars, variable_choice, value_choice, ref exploration @ ..]) => {
+                let explorations = exploration.iter().map(|&value| self.call(value).0);
+                explorations.filter(|&name| name != "complete").for_each(|name| strategy.ignore(name));
                 let vars = if let Value::Array(list) = vars {
                     self.program.list(list)
                 } else {
@@ -93,6 +96,7 @@ fn variable_order(name: &str) -> Option<Box<dyn VariableOrder>> {
         "most_constrained" => MostConstrained::default().into(),
         "max_regret" => MaxRegret::default().into(),
         "dom_w_deg" => DomWdeg::default().into(),
+        "impact" => csp_heuristics::Impact::default().into(),
         "random" | "random_order" => RandomOrder.into(),
         _ => return None,
     })

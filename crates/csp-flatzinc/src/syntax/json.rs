@@ -1,14 +1,13 @@
 //! FlatZinc's JSON form. Parts are kept as slices of the text until they are needed, so each knows its place.
 
 use csp_core::ValueSet;
+use csp_problem::spelling::excerpt;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{
-    Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, brief, strength_of,
-};
+use super::{Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, strength_of};
 use crate::Error;
 
 type Raw<'a> = &'a RawValue;
@@ -129,9 +128,12 @@ impl<'a> Reader<'a> {
             "bool" => Some((0..=1).into()),
             "int" => variable.domain.map(|raw| self.set(raw)).transpose()?,
             other => {
-                return Err(self
-                    .program
-                    .error(other, if other.contains("set") { NO_SET_VARIABLES } else { NO_FLOATS }));
+                let message = match other {
+                    "set of int" => NO_SET_VARIABLES,
+                    "float" => NO_FLOATS,
+                    _ => "expected the type \"int\" or \"bool\"",
+                };
+                return Err(self.program.error(other, message));
             }
         };
         let same_as = variable.rhs.map(|raw| self.value(raw.get(), 0)).transpose()?;
@@ -139,7 +141,7 @@ impl<'a> Reader<'a> {
         self.names.insert(
             name,
             value.ok_or_else(|| {
-                self.program.error(name, format!("the value of {} does not fit its type", brief(name)))
+                self.program.error(name, format!("the value of {} does not fit its type", excerpt(name)))
             })?,
         );
         Ok(())
@@ -176,7 +178,7 @@ impl<'a> Reader<'a> {
         match self.names.get(name) {
             Some(&value) => Ok(value),
             None if depth > 0 => Ok(self.program.add_call(name, List::default())),
-            None => Err(self.program.error(name, format!("{} is not declared", brief(name)))),
+            None => Err(self.program.error(name, format!("{} is not declared", excerpt(name)))),
         }
     }
 

@@ -127,15 +127,10 @@ impl<'a> Program<'a> {
     }
 }
 
-/// A name, cut to a length that fits a message.
-pub(crate) fn brief(name: &str) -> &str {
-    name.char_indices().nth(60).map_or(name, |(end, _)| &name[..end])
-}
-
 fn strength_of(annotation: &str) -> Option<Strength> {
     match annotation {
         "domain" | "domain_propagation" => Some(Strength::Domain),
-        "bounds" | "bounds_propagation" => Some(Strength::Bounds),
+        "bounds" | "bounds_propagation" | "boundsZ" | "boundsR" | "boundsD" => Some(Strength::Bounds),
         "val" | "value_propagation" => Some(Strength::Value),
         _ => None,
     }

@@ -1,16 +1,15 @@
 //! FlatZinc's text form, in one pass that copies no names. Reading is most of the time on many benchmarks.
 
 use csp_core::ValueSet;
+use csp_problem::spelling::excerpt;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Lexer, Token};
-use super::{
-    Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, brief, strength_of,
-};
+use super::{Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, strength_of};
 use crate::Error;
 
-/// An array that is declared without its elements may have this many.
-const LONGEST_IMPLICIT_ARRAY: i64 = csp_core::MAX_VARIABLES as i64;
+/// An array that is declared without its elements may take the file to this many variables.
+const MOST_IMPLIED_VARIABLES: i64 = 10_000_000;
 
 pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
     let mut lexer = Lexer::new(text);
@@ -75,7 +74,7 @@ impl<'a> Parser<'a> {
             _ if is_last => format!("the file ends where {wanted} belongs; it may have been cut off"),
             Kind::Float => NO_FLOATS.to_owned(),
             Kind::Huge => "this number does not fit 64 bits".to_owned(),
-            _ => format!("expected {wanted}, found {:?}", brief(self.token.text)),
+            _ => format!("expected {wanted}, found {:?}", excerpt(self.token.text)),
         };
         self.fail(self.token.text, message)
     }
@@ -165,14 +164,21 @@ impl<'a> Parser<'a> {
             }
         }
         let given = self.accept(Kind::Symbol(b'=')).then(|| self.value()).transpose()?;
+        let room = MOST_IMPLIED_VARIABLES - self.program.variables.len() as i64;
+        if given.is_none() && length.is_some_and(|length| length > room) {
+            return self.fail(
+                name,
+                format!("this array takes the model past the limit of {MOST_IMPLIED_VARIABLES} variables"),
+            );
+        }
         let Some(value) = self.define(name, &kind, length, given) else {
             return self.fail(
                 name,
-                format!("the value of {} is missing, or does not fit its type and length", brief(name)),
+                format!("the value of {} is missing, or does not fit its type and length", excerpt(name)),
             );
         };
         if self.names.insert(name, value).is_some() {
-            return self.fail(name, format!("{} is declared twice", brief(name)));
+            return self.fail(name, format!("{} is declared twice", excerpt(name)));
         }
         self.program.outputs.extend(is_printed.then_some(Printed {
             name,
@@ -201,9 +207,7 @@ impl<'a> Parser<'a> {
                 }
                 given
             }
-            (Some(length), None)
-                if kind.is_variable && length <= LONGEST_IMPLICIT_ARRAY - program.variables.len() as i64 =>
-            {
+            (Some(length), None) if kind.is_variable => {
                 let elements: Vec<Value> =
                     (0..length).filter_map(|_| program.declare(name, domain, None)).collect();
                 Some(Value::Array(program.add_list(elements)))
@@ -325,7 +329,7 @@ impl<'a> Parser<'a> {
                     .ok()
                     .and_then(|index| self.program.list(list).get(index.checked_sub(1)?));
                 element.map_or_else(
-                    || self.fail(at, format!("{} has no element {index}", brief(name))),
+                    || self.fail(at, format!("{} has no element {index}", excerpt(name))),
                     |&value| Ok(value),
                 )
             }
@@ -333,7 +337,7 @@ impl<'a> Parser<'a> {
             (None, "true" | "false") => Ok(Value::Int((name == "true").into())),
             (None, _) if self.depth > 0 => Ok(self.program.add_call(name, List::default())),
             (None, _) if self.token.kind == Kind::End => self.expected("the rest of this item"),
-            (None, _) => self.fail(name, format!("{} is not declared", brief(name))),
+            (None, _) => self.fail(name, format!("{} is not declared", excerpt(name))),
         }
     }
 
