@@ -69,16 +69,17 @@ impl Nonogram {
     /// The most rows, and the most columns.
     pub const MAX_SIDE: usize = 300;
 
+    fn size_limit() -> String {
+        format!("a nonogram must have from 1 to {} rows, and columns", Self::MAX_SIDE)
+    }
+
     /// The puzzle with these clues. Runs of 0 are dropped.
     ///
     /// # Errors
     /// If there are no rows or no columns, or too many.
     pub fn new(mut rows: Vec<Vec<u32>>, mut columns: Vec<Vec<u32>>) -> Result<Self, ModelError> {
         if [&rows, &columns].iter().any(|lines| !(1..=Self::MAX_SIDE).contains(&lines.len())) {
-            return Err(ModelError::BadArguments(format!(
-                "a nonogram must have from 1 to {} rows, and columns",
-                Self::MAX_SIDE
-            )));
+            return Err(ModelError::BadArguments(Self::size_limit()));
         }
         rows.iter_mut().chain(&mut columns).for_each(|clue| clue.retain(|&run| run > 0));
         Ok(Self { rows, columns })
@@ -101,6 +102,9 @@ impl Nonogram {
             match (keyword.as_deref(), current) {
                 (Some(key @ ("height" | "width")), _) => {
                     let count = words.nth(1).and_then(|word| word.parse().ok());
+                    if count > Some(Self::MAX_SIDE) {
+                        return Err(fault(line, &Self::size_limit()));
+                    }
                     sections[usize::from(key == "width")].count =
                         Some(count.ok_or(fault(line, "this must be a whole number"))?);
                     current = None;
@@ -112,7 +116,15 @@ impl Nonogram {
                     }
                 }
                 (Some(_), _) => current = None,
+                // So many blank lines can't each be a clue.
+                (None, Some(index)) if line.is_empty() && sections[index].clues.len() > Self::MAX_SIDE => {}
                 (None, Some(index)) if line.is_empty() => sections[index].clues.push(None),
+                (None, Some(index))
+                    if sections[index].clues.iter().flatten().count() == Self::MAX_SIDE
+                        || words.clone().nth(Self::MAX_SIDE).is_some() =>
+                {
+                    return Err(fault(line, &Self::size_limit()));
+                }
                 (None, Some(index)) => {
                     let run = |word: &str| {
                         word.parse().map_err(|_| {

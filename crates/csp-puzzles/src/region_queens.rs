@@ -37,7 +37,8 @@ impl RegionQueens {
         let Some(&last) = lines.last() else {
             return Err(fault(text, "there is no board: give a letter for each square".into()));
         };
-        if lines.len() > Self::MAX_N + 2 || lines.iter().any(|line| line.len() > 100 * Self::MAX_N) {
+        let is_too_long = |line: &&str| line.len() > 100 * Self::MAX_N;
+        if lines.len() > Self::MAX_N + 2 || lines.iter().any(is_too_long) || marks(last).len() > Self::MAX_N {
             return Err(fault(
                 lines[0],
                 format!("a board may have at most {} rows and columns", Self::MAX_N),

@@ -23,7 +23,9 @@ impl Coloring {
             let words: Vec<&str> = line.split_whitespace().take(5).collect();
             match (&words[..], header) {
                 (["p" | "P", _, vertices, count] | ["p" | "P", vertices, count], None) => {
-                    header = Some((line, number(vertices)?, number(count)?));
+                    let vertices = number(vertices)?;
+                    Self::check_size(vertices).map_err(|error| fault(line, &error.to_string()))?;
+                    header = Some((line, vertices, number(count)?));
                 }
                 (["p" | "P", ..], None) => return Err(fault(line, "expected `p edge VERTICES EDGES`")),
                 (["p" | "P", ..], _) => {
@@ -44,7 +46,7 @@ impl Coloring {
                     edges.push([vertex(a)?, vertex(b)?]);
                 }
                 // A title, a comment, or a vertex's weight or position.
-                (_, None) | (["n" | "v" | "d" | "x", ..], _) => {}
+                (_, None) | (["n" | "N" | "v" | "V" | "d" | "D" | "x" | "X", ..], _) => {}
                 _ if line.starts_with(['c', 'C']) => {}
                 _ => return Err(fault(line, "expected an edge, `e A B`, or a comment that starts with `c`")),
             }

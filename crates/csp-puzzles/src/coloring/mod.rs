@@ -55,13 +55,18 @@ impl Coloring {
         Self::labelled_from(0, vertices, edges)
     }
 
-    fn labelled_from(first_label: usize, vertices: usize, edges: &[[usize; 2]]) -> Result<Self, ModelError> {
+    fn check_size(vertices: usize) -> Result<(), ModelError> {
         if !(1..=Self::MAX_VERTICES).contains(&vertices) {
             return Err(ModelError::BadArguments(format!(
                 "a graph must have from 1 to {} vertices",
                 Self::MAX_VERTICES
             )));
         }
+        Ok(())
+    }
+
+    fn labelled_from(first_label: usize, vertices: usize, edges: &[[usize; 2]]) -> Result<Self, ModelError> {
+        Self::check_size(vertices)?;
         if let Some(vertex) = edges.iter().flatten().find(|&&vertex| vertex >= vertices) {
             return Err(ModelError::BadArguments(format!(
                 "there is no vertex {vertex}: vertices are 0..{}",

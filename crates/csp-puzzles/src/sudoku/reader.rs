@@ -7,6 +7,8 @@ use csp_problem::spelling::{counted, excerpt};
 use super::Sudoku;
 use crate::is_comment;
 
+/// The most lines in a file.
+const MOST_LINES: usize = 10_000_000;
 const BLANKS: &str = ".0_*xX?-·";
 /// What lines between boxes are drawn with.
 const RULES: &str = "-+=|*!:─━│┃┌┐└┘├┤┬┴┼═║╔╗╚╝╠╣╦╩╬";
@@ -245,6 +247,10 @@ impl Sudoku {
                 &text[..0],
                 format!("a box must have from 1 to {} squares", Self::MAX_N),
             ))];
+        }
+        if let Some(line) = text.lines().nth(MOST_LINES) {
+            let message = format!("this file is past the limit of {MOST_LINES} lines; split it");
+            return vec![Err(ReadError::at(text, line, message))];
         }
         let reader = Reader { text, boxes };
         let lines = reader.lines();
