@@ -32,6 +32,7 @@ fn the_number_of_solutions_follows_the_flags() {
         ("", "maximize x", 1, true),
         ("-a", "maximize x", 3, true),
         ("-i", "maximize x", 3, true),
+        ("-n 2", "maximize x", 1, true),
     ] {
         let reply = fzn_csp(flags, &format!("{THREE}solve {search} {goal};"));
         assert_eq!(
@@ -83,6 +84,7 @@ fn annotations_pick_the_variable_and_the_value() {
         ("largest", "c"),
         ("max_regret", "b"),
         ("most_constrained", "b"),
+        ("impact", "b"),
     ] {
         assert!(first(order, "[a,b,c]", "indomain_min").contains(&format!("{winner} = 5;")), "{order}");
     }
@@ -99,9 +101,11 @@ fn annotations_pick_the_variable_and_the_value() {
     for (choice, value) in values {
         assert!(first("input_order", "[c]", choice).contains(&format!("c = {value};")), "{choice}");
     }
-    assert!(
-        fzn_csp("", &format!("{THREE}solve :: mystery(x) satisfy;")).err.contains("mystery is not supported")
-    );
+    assert!(first("input_order", "[b]", "indomain_median").contains("b = 5;"));
+    for search in ["mystery(x)", "int_search([x],input_order,indomain_min,mystery)"] {
+        let reply = fzn_csp("", &format!("{THREE}solve :: {search} satisfy;"));
+        assert!(reply.err.contains("mystery is not supported"), "{search}");
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub struct Error {
 impl Error {
     /// Bad input or usage: exit status 2.
     pub fn input(message: impl fmt::Display) -> Self {
-        Self { class: Class::BadInput, message: message.to_string(), hint: None, place: None }
+        Self { class: Class::BadInput, message: clipped(message), hint: None, place: None }
     }
 
     /// A run that failed: exit status 1.
@@ -62,7 +62,7 @@ impl Error {
             Some(earlier) => format!("{earlier}; {hint}"),
             None => hint.to_string(),
         };
-        Self { hint: Some(hint), ..self }
+        Self { hint: Some(clipped(hint)), ..self }
     }
 
     /// Gives it a place, unless it has one.
@@ -89,6 +89,16 @@ impl Error {
             None => self.message.clone(),
         }
     }
+}
+
+/// A message without the middle of any line that would fill a screen, as one that quotes its input may.
+fn clipped(message: impl fmt::Display) -> String {
+    const KEPT: usize = 200;
+    let clip = |line: &str| match (line.char_indices().nth(KEPT), line.char_indices().nth_back(KEPT)) {
+        (Some((head, _)), Some((tail, _))) if head < tail => format!("{}...{}", &line[..head], &line[tail..]),
+        _ => line.to_owned(),
+    };
+    message.to_string().split('\n').map(clip).collect::<Vec<_>>().join("\n")
 }
 
 fn excerpt_list(names: &[&str]) -> String {

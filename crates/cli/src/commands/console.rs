@@ -18,7 +18,7 @@ const TICK: Duration = Duration::from_millis(50);
 const QUIET_START: Duration = Duration::from_millis(500);
 /// A second signal ends the process at once, unless it comes this soon: `timeout` sends each one twice.
 const GRACE: Duration = Duration::from_secs(1);
-const ERASE_LINE: &str = "\r\x1b[K";
+pub(super) const ERASE_LINE: &str = "\r\x1b[K";
 
 struct Screen {
     out: BufWriter<Stdout>,

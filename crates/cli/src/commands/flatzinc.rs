@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use clap::Parser;
@@ -12,10 +11,8 @@ use csp_core::{Outcome, Solver, Verdict};
 use csp_flatzinc::{FlatZinc, write_statistics, write_status};
 
 use super::console::{Console, catch_signals, with_console};
+use super::watchdog::watched;
 use crate::{Control, Error, Text};
-
-/// How often the limits are looked at while the file is being read.
-const POLL: Duration = Duration::from_millis(20);
 
 /// Solves a FlatZinc file
 #[derive(Parser)]
@@ -29,7 +26,7 @@ struct Flags {
     /// Print every solution; when optimising, every improvement
     #[arg(short, long)]
     all_solutions: bool,
-    /// Stop after this many solutions; 0 is the same as -a
+    /// Unless optimising, stop after this many solutions; 0 is all
     #[arg(short, long, value_name = "COUNT")]
     num_solutions: Option<u64>,
     /// When optimising, print every improvement
@@ -68,28 +65,16 @@ fn read(path: &Path) -> Result<FlatZinc, Error> {
 }
 
 impl Flags {
-    fn time_left(&self, control: &Control) -> Option<Duration> {
-        NonZeroU64::new(self.time_limit)
-            .map(|limit| Duration::from_millis(limit.get()).saturating_sub(control.started.elapsed()))
+    fn time_limit(&self) -> Option<Duration> {
+        NonZeroU64::new(self.time_limit).map(|limit| Duration::from_millis(limit.get()))
     }
 
     /// A limit or a signal is no error here: MiniZinc reads the outcome from the output.
     fn run(&self, control: &Control) -> Result<u8, Error> {
         let _ = catch_signals(control)?;
-        let ((sender, loaded), path) = (channel(), self.file.clone());
-        std::thread::spawn(move || _ = sender.send(read(&path)));
-        let flat = loop {
-            match loaded.recv_timeout(POLL) {
-                Ok(flat) => break flat?,
-                Err(RecvTimeoutError::Disconnected) => return Err(Error::failure("reading the file failed")),
-                Err(_)
-                    if control.cancel.is_cancelled() || self.time_left(control) == Some(Duration::ZERO) =>
-                {
-                    return Ok(writeln!(io::stdout(), "=====UNKNOWN=====").map(|()| 0)?);
-                }
-                Err(_) => {}
-            }
-        };
+        let give_up = |_| Ok(writeln!(io::stdout(), "=====UNKNOWN=====").map(|()| 0)?);
+        let flat =
+            watched(control, self.time_limit(), give_up, || control.while_loading(|| read(&self.file)))?;
         let reading = control.started.elapsed();
         with_console(control, |mut console| {
             flat.warnings.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
@@ -135,8 +120,8 @@ impl Flags {
             .threads(threads)
             .seed(self.random_seed as u64)
             .cancel_on(control.cancel.clone());
-        if let Some(limit) = self.time_left(control) {
-            solver = solver.time_limit(limit);
+        if let Some(limit) = self.time_limit() {
+            solver = solver.time_limit(limit.saturating_sub(control.started.elapsed()));
         }
         // Restarts only slow a listing down.
         let seeks_one = flat.model.objective().is_some() || self.wanted() == 1;
@@ -166,11 +151,9 @@ impl Flags {
             (0..self.wanted()).zip(&mut solutions).try_for_each(|(_, solution)| print(&solution))?;
             return Ok(solutions.finish());
         };
-        let prints_each = self.all_solutions || self.intermediate || self.num_solutions.is_some();
+        let prints_each = self.all_solutions || self.intermediate;
         let mut improvements = solver.improvements()?;
-        for (_, solution) in
-            (0..self.num_solutions.filter(|&count| count > 0).unwrap_or(u64::MAX)).zip(&mut improvements)
-        {
+        for solution in &mut improvements {
             if self.verbose {
                 log.tell(format_args!(
                     "objective {} after {:.2?}",

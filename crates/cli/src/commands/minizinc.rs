@@ -16,12 +16,21 @@ pub(super) enum Command {
     },
 }
 
+/// Where MiniZinc looks for the user's own solvers.
+fn user_solver_folder() -> Option<PathBuf> {
+    let settings = match cfg!(windows) {
+        true => PathBuf::from(env::var_os("APPDATA")?).join("MiniZinc"),
+        false => env::home_dir()?.join(".minizinc"),
+    };
+    Some(settings.join("solvers"))
+}
+
 impl Command {
     pub(super) fn run(self) -> Result<u8, Error> {
         let Self::Install { dir } = self;
-        let dir = dir.or_else(|| Some(env::home_dir()?.join(".minizinc/solvers")));
-        let dir =
-            dir.ok_or_else(|| Error::input("there is no home folder").hint("name a folder with --dir"))?;
+        let dir = dir
+            .or_else(user_solver_folder)
+            .ok_or_else(|| Error::input("there is no home folder").hint("name a folder with --dir"))?;
         let solver =
             env::current_exe().map(|csp| csp.with_file_name(format!("fzn-csp{}", env::consts::EXE_SUFFIX)));
         let solver = solver

@@ -6,6 +6,7 @@ mod flatzinc;
 mod minizinc;
 mod solve;
 mod trace;
+mod watchdog;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -72,12 +73,17 @@ pub fn main(registry: &Registry) -> ExitCode {
 }
 
 fn conclude(status: Result<u8, Error>) -> ExitCode {
-    ExitCode::from(status.unwrap_or_else(|error| {
+    exit_status(status).into()
+}
+
+/// Reports the error, if there is one.
+fn exit_status(status: Result<u8, Error>) -> u8 {
+    status.unwrap_or_else(|error| {
         if error.exit_status() != 0 {
             _ = writeln!(io::stderr(), "error: {error}");
         }
         error.exit_status()
-    }))
+    })
 }
 
 /// Returns the exit status.
@@ -96,11 +102,13 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
     };
     match command {
         Command::Solve { file, goals, flags } => {
-            ask(Question::Solve, file.open(registry)?, Some(file), goals, flags)
+            let document = file.open(registry, Question::Solve, &goals, &flags, &control)?;
+            ask(Question::Solve, document, Some(file), goals, flags)
         }
         Command::Queens { n, goals, flags } => ask(Question::Solve, solve::queens(&n)?, None, goals, flags),
         Command::Explain { file, flags } => {
-            ask(Question::Explain, file.open(registry)?, None, Goals::default(), flags)
+            let document = file.open(registry, Question::Explain, &Goals::default(), &flags, &control)?;
+            ask(Question::Explain, document, None, Goals::default(), flags)
         }
         Command::Experiment(command) => command.run(registry, &control),
         Command::ExperimentRun => crate::experiment::serve(registry),

@@ -7,8 +7,12 @@ use clap::Args;
 use csp_problem::Goal;
 
 use super::console::{catch_signals, with_console};
+use super::watchdog::{Unanswered, watched};
 use crate::run::{MOST_PICTURES, Question};
 use crate::{Control, Document, Error, Format, Job, Registry};
+
+/// The exit status when a limit came before the answer.
+const CUT_SHORT: u8 = 3;
 
 #[derive(Args)]
 pub(super) struct File {
@@ -20,8 +24,20 @@ pub(super) struct File {
 }
 
 impl File {
-    pub(super) fn open(&self, registry: &Registry) -> Result<Document, Error> {
-        registry.open(&self.file, self.kind.as_deref())
+    /// Reads it, within the time limit of the flags.
+    pub(super) fn open(
+        &self,
+        registry: &Registry,
+        question: Question,
+        goals: &Goals,
+        flags: &Flags,
+        control: &Control,
+    ) -> Result<Document, Error> {
+        let mut flags_alone = Document::parse("", "")?;
+        apply(&mut flags_alone, goals, flags)?;
+        let unanswered = Unanswered::new(&flags_alone, question);
+        let open = || control.while_loading(|| registry.open(&self.file, self.kind.as_deref()));
+        watched(control, unanswered.time_limit, |stop| unanswered.write(stop).map(|()| CUT_SHORT), open)
     }
 
     /// The arguments that name it.
@@ -128,9 +144,24 @@ pub(super) fn run(
     page: Option<&Path>,
     control: &Control,
 ) -> Result<u8, Error> {
+    let (signal_status, unanswered) = (catch_signals(control)?, Unanswered::new(&document, question));
+    let give_up = |stop| unanswered.write(stop).map(|()| signal_status().unwrap_or(CUT_SHORT));
+    let answer = || answer(registry, document, question, file, page, control);
+    let status = watched(control, unanswered.time_limit, give_up, answer)?;
+    Ok(signal_status().unwrap_or(status))
+}
+
+fn answer(
+    registry: &Registry,
+    document: Document,
+    question: Question,
+    file: Option<String>,
+    page: Option<&Path>,
+    control: &Control,
+) -> Result<u8, Error> {
     let has_limit = document.get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
     let name = document.name().to_owned();
-    let mut job = Job::new(registry, document)?;
+    let mut job = control.while_loading(|| Job::new(registry, document))?;
     page.iter().try_for_each(|page| super::trace::prepare(&mut job, &name, page))?;
     job.layout.is_colored =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
@@ -138,7 +169,6 @@ pub(super) fn run(
         Some(file) => format!(" `csp explain {file}` says why."),
         None => " Given the problem as a file, `csp explain` says why.".to_owned(),
     };
-    let signal_status = catch_signals(control)?;
     let (mut has_bad_puzzle, mut is_cut_short) = (false, false);
     with_console(control, |mut console| {
         job.warnings().iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
@@ -162,9 +192,9 @@ pub(super) fn run(
         warning.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
         Ok(())
     })?;
-    Ok(signal_status().unwrap_or(match (has_bad_puzzle, is_cut_short) {
+    Ok(match (has_bad_puzzle, is_cut_short) {
         (true, _) => 2,
-        (false, true) => 3,
+        (false, true) => CUT_SHORT,
         (false, false) => 0,
-    }))
+    })
 }

@@ -61,8 +61,9 @@ impl Document {
 
     fn of(source: Source) -> Result<Self, Error> {
         let root = source.text.parse::<Table>().map_err(|error| {
-            Error::input(format!("this is not valid TOML: {}", error.message().trim()))
-                .at(source.place(error.span().unwrap_or_default()))
+            let span = error.span().unwrap_or_default();
+            let error = Error::input(format!("this is not valid TOML: {}", error.message().trim()));
+            source.lookalike_near(span.start).into_iter().fold(error, Error::hint).at(source.place(span))
         })?;
         let (source, root) = (Arc::new(source), Value::Table(root));
         Ok(Self { source, folder: PathBuf::new(), root, settings: Vec::new(), layout: Arc::default() })

@@ -97,6 +97,20 @@ impl Text<'_> {
         Ok(Self { source: Source::read(path, LARGEST_DATA_FILE)?, written_at: None })
     }
 
+    /// The number of the line that holds the byte at `offset`, from 1.
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        self.source.line_of(offset)
+    }
+
+    /// The text, for a reader that would take any character for data, even one that was decoded wrongly.
+    pub(crate) fn characters(self) -> Result<String, Error> {
+        match self.find(['\0', char::REPLACEMENT_CHARACTER]) {
+            Some(at) => Err(self.error(at..at, "this file is not in UTF-8").hint("save it as UTF-8")),
+            None if self.trim().is_empty() => Err(self.error(0..0, "this file is empty")),
+            None => Ok(self.source.text),
+        }
+    }
+
     /// Bad input that points to some bytes of the text.
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         match &self.written_at {

@@ -11,13 +11,18 @@ use crate::error::Place;
 
 /// The characters of a line that an error shows before, in and after the fault.
 const CONTEXT: usize = 70;
+/// The characters of a path that an error shows.
+const LONGEST_PATH: usize = 250;
+/// Line numbers are kept once in this many bytes, so that a file of blank lines costs no more than any other.
+const BLOCK: usize = 128;
 
 /// The text of a file, with `\n` for each line break.
 #[derive(Debug)]
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    /// The line on which each block starts.
+    block_lines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -25,7 +30,7 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { name: name.to_owned(), text, line_starts: OnceLock::new() }
+        Self { name: name.to_owned(), text, block_lines: OnceLock::new() }
     }
 
     /// Reads a file of at most `megabytes`, or for `-`, standard input.
@@ -41,22 +46,46 @@ impl Source {
                 _ => file.take(limit + 1).read_to_end(&mut bytes).map(|length| length as u64),
             })
         };
-        if length.map_err(|error| Error::input(format!("can't read {name}: {error}")))? > limit {
+        let unreadable =
+            |error| Error::input(format!("can't read {}: {error}", printable(&name, LONGEST_PATH)));
+        if length.map_err(unreadable)? > limit {
             return Err(Error::input(format!("{name} is larger than the limit of {megabytes} MB")));
         }
         Ok(Self::new(&name, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 
-    pub(crate) fn place(&self, span: Range<usize>) -> Place {
-        let starts = self.line_starts.get_or_init(|| {
-            [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+    /// The number of the line that holds the byte at `offset`, from 1.
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let breaks =
+            |block: &[u8]| usize::from(block.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
+        let block_lines = self.block_lines.get_or_init(|| {
+            let later = bytes.chunks(BLOCK).scan(1, |line, block| {
+                *line += breaks(block);
+                Some(*line)
+            });
+            [1].into_iter().chain(later).collect()
         });
+        block_lines[offset / BLOCK] + breaks(&bytes[offset - offset % BLOCK..offset])
+    }
+
+    /// What to type instead, if the line at `offset` has a character that a word processor or a web page put in.
+    pub(crate) fn lookalike_near(&self, offset: usize) -> Option<&'static str> {
+        let line = self.text.lines().nth(self.line_of(offset.min(self.text.len())) - 1)?;
+        line.chars().find_map(|c| match c {
+            '\u{a0}' | '\u{202f}' => Some("this line has a no-break space; type a plain one"),
+            '“' | '”' | '„' | '‘' | '’' => Some("this line has curly quotes; type straight ones"),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn place(&self, span: Range<usize>) -> Place {
         let boundary = |at: usize| (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at));
         let start = boundary(span.start).unwrap_or(0);
-        let line = starts.partition_point(|&line_start| line_start <= start);
-        let line_end = starts.get(line).map_or(self.text.len(), |next| next - 1);
-        let end = boundary(span.end).unwrap_or(0).clamp(start, line_end);
-        let (before, fault) = (&self.text[starts[line - 1]..start], &self.text[start..end]);
+        let line_start = self.text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |length| start + length);
+        let (line, end) = (self.line_of(start), boundary(span.end).unwrap_or(0).clamp(start, line_end));
+        let (before, fault) = (&self.text[line_start..start], &self.text[start..end]);
         let column = before.chars().count() + 1;
         let before = match before.char_indices().nth_back(CONTEXT) {
             Some((cut, _)) => format!("...{}", printable(&before[cut..], CONTEXT + 1)),

@@ -31,9 +31,7 @@ impl Kind for Flat {
         let text = input.file("problem.file", &keys.file)?;
         let flat = FlatZinc::read(&text).map_err(|error| text.error(error.span, error.message))?;
         flat.warnings.iter().chain(&flat.range_warning).for_each(|warning| input.warn(warning));
-        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let line_of =
-            |id| flat.origin(id).map_or(0, |at| line_ends.partition_point(|&end| end < at) as u32 + 1);
+        let line_of = |id| flat.origin(id).map_or(0, |at| text.line_of(at) as u32);
         Ok(FlatProblem { lines: flat.model.constraints().map(line_of).collect(), flat })
     }
 }

@@ -1,6 +1,6 @@
 //! The outside world's hold on a run.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use csp_core::{Cancel, Stop};
@@ -24,6 +24,7 @@ pub struct Control {
     pub(crate) started: Instant,
     pub(crate) cancel: Cancel,
     status: Arc<Mutex<Status>>,
+    is_loading: Arc<Mutex<bool>>,
 }
 
 impl Default for Control {
@@ -35,7 +36,12 @@ impl Default for Control {
 impl Control {
     /// Time counts from now.
     pub fn new() -> Self {
-        Self { started: Instant::now(), cancel: Cancel::new(), status: Arc::default() }
+        Self {
+            started: Instant::now(),
+            cancel: Cancel::new(),
+            status: Arc::default(),
+            is_loading: Arc::default(),
+        }
     }
 
     /// Asks the run to stop, and to write what it has found.
@@ -48,6 +54,18 @@ impl Control {
             return Some(Stop::Cancelled);
         }
         time_limit.is_some_and(|limit| self.started.elapsed() >= limit).then_some(Stop::TimeLimit)
+    }
+
+    /// Runs `load`, before which nothing has been found or written. A command may end the process meanwhile.
+    pub(crate) fn while_loading<T>(&self, load: impl FnOnce() -> T) -> T {
+        *self.is_loading() = true;
+        let loaded = load();
+        *self.is_loading() = false;
+        loaded
+    }
+
+    pub(crate) fn is_loading(&self) -> MutexGuard<'_, bool> {
+        self.is_loading.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn status(&self) -> Status {

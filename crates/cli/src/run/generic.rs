@@ -25,7 +25,10 @@ impl Run<'_> {
         if self.job.trace.is_some() {
             problem.keep_rule_names();
         }
-        let (own, branch_on) = match self.state(puzzle, &mut problem) {
+        let mut state = || self.state(puzzle, &mut problem);
+        // Among many puzzles, the results of the others would be lost.
+        let stated = if self.puzzles == 1 { self.control.while_loading(state) } else { state() };
+        let (own, branch_on) = match stated {
             Ok(stated) => stated,
             Err(unstated) => return self.give_up(unstated),
         };

@@ -196,7 +196,9 @@ impl Rules {
             }
             Written::Table => Data::Lines(match document.get(key)? {
                 Lines { text: Some(text), file: None } => text,
-                Lines { text: None, file: Some(path) } => input.file(key.child("file"), &path)?.to_owned(),
+                Lines { text: None, file: Some(path) } => {
+                    input.file(key.child("file"), &path)?.characters()?
+                }
                 _ => return Err(input.error(key, "give either `text` or `file`")),
             }),
         })
