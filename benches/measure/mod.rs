@@ -1,7 +1,7 @@
 //! Runs a program, and measures what it used.
 
 use std::io::Read;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use wait4::Wait4;
@@ -12,17 +12,23 @@ pub struct Run {
     pub wall: f64,
     pub megabytes: f64,
     pub output: String,
+    pub is_success: bool,
 }
 
 /// `None` if the program is missing or fails.
 pub fn try_run(command: &mut Command, output: Stdio) -> Option<Run> {
     let start = Instant::now();
-    let mut child = command.stdin(Stdio::null()).stdout(output).spawn().ok()?;
+    finish(command.stdin(Stdio::null()).stdout(output).spawn().ok()?, start).filter(|run| run.is_success)
+}
+
+/// Waits for a program that was started at `start`.
+pub fn finish(mut child: Child, start: Instant) -> Option<Run> {
     let mut output = String::new();
     if let Some(mut pipe) = child.stdout.take() {
         pipe.read_to_string(&mut output).ok()?;
     }
-    let used = child.wait4().ok().filter(|used| used.status.success())?.rusage;
+    let ended = child.wait4().ok()?;
+    let (used, is_success) = (ended.rusage, ended.status.success());
     let (cpu, wall) = ((used.utime + used.stime).as_secs_f64(), start.elapsed().as_secs_f64());
-    Some(Run { cpu, wall, megabytes: used.maxrss as f64 / 1e6, output })
+    Some(Run { cpu, wall, megabytes: used.maxrss as f64 / 1e6, output, is_success })
 }

@@ -18,6 +18,8 @@ fn an_error_points_to_its_line_and_suggests_the_nearest_name() {
 fn each_fault_of_a_file_is_named() {
     for (keys, words) in [
         ("n = ", &["TOML", ":3:"][..]),
+        ("n\u{a0}= 8", &["no-break space"]),
+        ("variant = “classic”", &["curly quotes"]),
         ("", &["problem.n", "missing"]),
         ("n = 0", &["from 1 to", ":3:5"]),
         ("n = 1000000000000", &["from 1 to"]),
@@ -67,17 +69,5 @@ fn each_fault_of_the_command_line_is_named() {
         ("solve examples/zebra.toml --format svg", "no picture"),
     ] {
         csp(arguments).assert_refused(&[word]);
-    }
-}
-
-#[test]
-fn an_error_never_echoes_a_huge_line() {
-    let long = "x".repeat(100_000);
-    for keys in [
-        format!("kind = '{long}'"),
-        format!("kind = 'nqueens'\n{long} = 1"),
-        format!("kind = 'model'\nminimize = '{long} + {long}'"),
-    ] {
-        solve(&keys, "").assert_refused(&["..."]);
     }
 }

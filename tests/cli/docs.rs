@@ -75,6 +75,11 @@ fn the_tutorials_run() {
 }
 
 #[test]
+fn the_limits_page_runs() {
+    run("docs/limits.md");
+}
+
+#[test]
 fn the_constraints_page_runs() {
     run("docs/constraints.md");
 }

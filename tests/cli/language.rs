@@ -110,25 +110,6 @@ fn a_bad_declaration_is_named() {
 }
 
 #[test]
-fn past_a_limit_a_model_is_refused() {
-    for rule in [
-        format!("{}1{} > 0", "(".repeat(5000), ")".repeat(5000)),
-        format!("{}true", "not ".repeat(5000)),
-        "sum(0..1000000000000) > 0".to_owned(),
-        "all([x[0] != x[1] + i for i in 0..18000000])".to_owned(),
-        "all([x[0] != x[1] + i + j for i in 0..99999 for j in 0..99999])".to_owned(),
-        "sum([[x[0] for i in 0..99999] for j in 0..99999]) > 0".to_owned(),
-    ] {
-        with_rule(&rule, "").assert_refused(&["error"]);
-    }
-    solve("kind = 'model'\n[variables]\nx = { shape = [100000, 100000], domain = 'bool' }", "")
-        .assert_refused(&["limit"]);
-    let chain: String = (1..2000).map(|level| format!("d{level} = 'd{} + 1'\n", level - 1)).collect();
-    solve(&format!("kind = 'model'\nminimize = 'd1999'\n[define]\nd0 = '1'\n{chain}"), "")
-        .assert_refused(&["limit"]);
-}
-
-#[test]
 fn a_long_flat_sum_is_no_deep_nesting() {
     assert_eq!(
         with_rule(&format!("x[0]{} == 50001", " + x[0]".repeat(50_000)), "--count").json()["count"],

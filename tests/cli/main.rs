@@ -5,10 +5,12 @@ mod docs;
 mod examples;
 mod explain;
 mod language;
+mod limits;
 mod output;
 #[cfg(unix)]
 mod process;
 mod puzzles;
+mod saved_files;
 mod search;
 mod shared_puzzles;
 

@@ -32,37 +32,6 @@ fn assert_solved(result: &Value, height: usize, width: usize) -> Vec<Vec<usize>>
 }
 
 #[test]
-fn a_file_as_people_save_it_gives_the_clean_ones_answer() {
-    let (grid, toml) = (
-        sudoku_rows(str::to_owned),
-        "[problem]\nkind = \"nqueens\"\nboard = \"\"\"\n.Q..\n....\n....\n....\n\"\"\"\n",
-    );
-    for (kind, clean) in [
-        ("--kind sudoku", &*grid),
-        ("--kind coloring", GRAPH),
-        ("--kind nonogram", NONOGRAM),
-        ("--kind region-queens", REGIONS),
-        ("", toml),
-    ] {
-        let answer =
-            |file: &[u8]| feed(&format!("solve - {kind} --format json"), file).json()["solutions"].clone();
-        let expected = answer(clean.as_bytes());
-        assert_ne!(expected, json!([]));
-        let title = if kind.is_empty() { "# My puzzle" } else { "My puzzle" };
-        let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-        for saved in [
-            &windows,
-            &clean.replace('\n', " \t\n"),
-            &clean.replace('\n', "\n\n"),
-            &format!("{title}\n{}", clean.trim()),
-        ] {
-            assert_eq!(answer(saved.as_bytes()), expected, "{saved:?}");
-        }
-        assert_eq!(answer(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), expected);
-    }
-}
-
-#[test]
 fn each_layout_of_a_sudoku_gives_the_same_grid() {
     let expected = read("sudoku", SUDOKU, "--all").json();
     let grid = assert_solved(&expected, 3, 3).concat();
