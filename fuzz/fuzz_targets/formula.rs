@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Err(fault) = csp_heuristics::Formula::minimize(text) {
+        csp_fuzz::check_fault(text, fault.span, &fault.message);
+    }
+});
