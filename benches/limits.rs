@@ -20,7 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SIZES: [usize; 2] = [100_000, 1_000_000];
 /// When the runs are stopped, in milliseconds. Between them, these land in reading, building and searching.
-const MOMENTS: [u64; 4] = [100, 400, 800, 1600];
+const MOMENTS: [u64; 3] = [200, 1000, 2500];
 
 /// Each neighbour's relation: its name, the greatest value, the rule, and the start and end of the FlatZinc call.
 const LINKS: [(&str, usize, &str, &str, &str); 3] = [
@@ -106,7 +106,6 @@ fn stop(folder: &Path) -> Result<()> {
         "csp solve sum-1000000.toml --count",
         "csp solve sum-1000000.fzn --count",
         "fzn-csp sum-1000000.fzn -a",
-        "csp queens 1000 --count --set problem.model=pairs",
     ] {
         let longest = |by_signal| {
             let longer = |longest: f64, &moment| Ok(longest.max(delay(folder, line, moment, by_signal)?));

@@ -201,6 +201,8 @@ impl Tree {
             return None;
         }
         let solution = self.guide.solution(&self.engine);
+        // Or thousands of huge solutions would be copied and printed between two looks at the clock.
+        self.engine.state.work += solution.0.len() as u64;
         let is_wanted = self.exchange.offer(&solution);
         self.stats.solutions += u64::from(is_wanted);
         self.read_exchange();

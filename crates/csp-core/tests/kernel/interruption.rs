@@ -79,3 +79,14 @@ fn a_count_that_is_stopped_deep_down_says_what_remains() {
     let depths = [0, remaining.len() - 1].map(|at| remaining[at].atoms().count());
     assert!(remaining.len() >= LENGTH - 1 && depths[0] >= LENGTH - 1 && depths[1] == 1, "{depths:?}");
 }
+
+#[test]
+fn a_listing_of_huge_solutions_stops_within_a_few() {
+    let (mut model, cancel) = (Model::new(), Cancel::new());
+    model.int_vars(LENGTH, 0..=1);
+    let solver = Solver::new(&model).variable_order(InputOrder).cancel_on(cancel.clone());
+    let mut solutions = solver.solutions().unwrap();
+    assert!(solutions.next().is_some());
+    cancel.cancel();
+    assert!(solutions.take(3).count() < 3);
+}
