@@ -7,6 +7,7 @@ mod guide;
 mod repair;
 mod stack;
 mod stats;
+mod subproblem;
 mod tree;
 
 pub(crate) use detour::Detour;
@@ -15,8 +16,8 @@ pub use guide::Stage;
 pub(crate) use guide::{Guide, Plan};
 pub(crate) use repair::Repair;
 pub(crate) use stack::Stack;
-pub use stack::Subproblem;
 pub use stats::Stats;
+pub use subproblem::Subproblem;
 pub(crate) use tree::Tree;
 
 use crate::{Solution, Stop};

@@ -1,48 +1,11 @@
 //! The open choices of a search, as data. So depth is not limited by the call stack, and any part of the remaining
 //! tree can be handed to another thread or saved.
 
-use std::sync::Arc;
+use rustc_hash::FxHashMap;
 
-use crate::Atom;
+use super::Subproblem;
+use crate::{Atom, Model};
 use crate::variable::Test;
-
-/// A part of the search space: the solutions that satisfy all of some atoms.
-#[derive(Clone, Default)]
-pub struct Subproblem {
-    /// Shared by all the parts that one search leaves, which would otherwise take the square of its depth.
-    path: Arc<[Atom]>,
-    /// How much of the path it follows, and where it turns off.
-    depth: usize,
-    branch: Option<Atom>,
-}
-
-impl Subproblem {
-    /// The atoms, from the root down.
-    pub fn atoms(&self) -> impl Iterator<Item = Atom> + '_ {
-        self.path[..self.depth].iter().copied().chain(self.branch)
-    }
-}
-
-impl std::fmt::Debug for Subproblem {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.atoms()).finish()
-    }
-}
-
-impl PartialEq for Subproblem {
-    fn eq(&self, other: &Self) -> bool {
-        self.atoms().eq(other.atoms())
-    }
-}
-
-impl Eq for Subproblem {}
-
-impl FromIterator<Atom> for Subproblem {
-    fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
-        let path: Arc<[Atom]> = atoms.into_iter().collect();
-        Self { depth: path.len(), path, branch: None }
-    }
-}
 
 /// A choice point. Its branches are `first..end` of the stack's atoms, and those from `next` on are still open.
 #[derive(Clone, Copy, Debug)]
@@ -86,22 +49,31 @@ impl Default for Stack {
 }
 
 impl Stack {
-    pub(crate) fn of(subproblem: &Subproblem, share: f64) -> Self {
-        let choice = |first: u32| {
-            let (depth, share) = (first as usize, 2.0 * share);
-            Choice {
+    /// The shares are estimated from the model's domains and the path alone, as nothing has been propagated.
+    pub(crate) fn of(subproblem: &Subproblem, model: &Model) -> Self {
+        let (mut stack, mut forks) = (Self::default(), subproblem.forks().iter().peekable());
+        let mut sizes = FxHashMap::default();
+        for (depth, &taken) in subproblem.atoms().iter().enumerate() {
+            let (first, share) = (stack.branches.len() as u32, stack.leaf_share());
+            stack.branches.push(taken);
+            stack.branches.extend(std::iter::from_fn(|| Some(forks.next_if(|fork| fork.0 == depth)?.1)));
+            let size = sizes.entry(taken.var()).or_insert_with(|| {
+                let bounds = model.bounds(taken.var());
+                (bounds.end() - bounds.start() + 1) as f64
+            });
+            stack.choices.push(Choice {
                 first,
                 next: first + 1,
-                end: first + 1,
+                end: stack.branches.len() as u32,
                 cursor: 0,
                 depth,
                 has_survivor: true,
                 share,
-                value_share: share / 2.0,
-            }
-        };
-        let branches: Vec<Atom> = subproblem.atoms().collect();
-        Self { choices: (0..branches.len() as u32).map(choice).collect(), branches, is_leaf_open: true }
+                value_share: share / size.max(1.0),
+            });
+            *size = if taken.test == Test::AtLeast { *size / 2.0 } else { *size - 1.0 };
+        }
+        stack
     }
 
     #[inline]
@@ -194,15 +166,18 @@ impl Stack {
         pieces
     }
 
-    /// What is left to search, in search order.
-    pub(crate) fn subproblems(&self) -> Vec<Subproblem> {
-        let leaf: Subproblem = self.choices.iter().map(|choice| self.taken(choice)).collect();
-        let mut left: Vec<Subproblem> = self.is_leaf_open.then(|| leaf.clone()).into_iter().collect();
-        for (depth, choice) in self.choices.iter().enumerate().rev() {
-            let turn_off = |&atom| Subproblem { path: leaf.path.clone(), depth, branch: Some(atom) };
-            left.extend(self.open(choice).iter().map(turn_off));
+    /// What is left to search, if anything is.
+    pub(crate) fn subproblem(&self) -> Option<Subproblem> {
+        let mut path: Vec<Atom> = self.choices.iter().map(|choice| self.taken(choice)).collect();
+        let forks_at = |(depth, choice)| self.open(choice).iter().map(move |&atom| (depth, atom));
+        let mut forks: Vec<(usize, Atom)> = self.choices.iter().enumerate().flat_map(forks_at).collect();
+        if !self.is_leaf_open {
+            let deepest = forks.last()?.0;
+            let (_, next) = forks.remove(forks.partition_point(|&(depth, _)| depth < deepest));
+            path.truncate(deepest);
+            path.push(next);
         }
-        left
+        Some(path.into_iter().collect::<Subproblem>().with_forks(forks))
     }
 
     /// Clauses that exclude every finished subtree (Lecoutre, Sais, Tabary and Vidal, 2007).

@@ -278,6 +278,23 @@ impl Tree {
         (self.stack, self.is_in_place) = (stack, false);
     }
 
+    /// The atoms that halve the next variable's domain under `part`: none if it fails, and `None` if it holds one
+    /// solution at most.
+    pub(crate) fn halves(&mut self, part: &Subproblem) -> Result<Option<Vec<Atom>>, Stop> {
+        self.stack = Stack::of(part, &self.engine.model);
+        self.replay()?;
+        if !self.stack.is_leaf_open {
+            return Ok(Some(Vec::new()));
+        }
+        let mut cursor = 0;
+        let chosen = self.guide.choose(&mut self.engine, &mut cursor, &mut Vec::new());
+        Ok(chosen.filter(|_| cursor < self.guide.completing_from).map(|x| {
+            let (min, max) = (self.engine.state.domains.min(x), self.engine.state.domains.max(x));
+            let lower = x.at_most(min + (max - min) / 2);
+            if min == max { vec![x.equals(min)] } else { vec![lower, !lower] }
+        }))
+    }
+
     /// Gives away open choices: all of them in search order, or only the shallowest.
     pub(crate) fn share(&mut self, all: bool) -> Vec<Stack> {
         match all {
@@ -328,6 +345,6 @@ impl Search for Tree {
     }
 
     fn remaining(&self) -> Option<Vec<Subproblem>> {
-        (self.is_counting && self.stats.restarts == 0).then(|| self.unexplored().subproblems())
+        (self.is_counting && self.stats.restarts == 0).then(|| Vec::from_iter(self.unexplored().subproblem()))
     }
 }

@@ -13,7 +13,7 @@ use crate::learn::{Audit, Learner, Manner, Tactic};
 use crate::search::{Detour, Exchange, Plan, Repair, Search, Tree};
 use crate::{
     Cancel, DomWdeg, IntVar, Luby, ModelError, Objective, Propagation, QualityDriven, RestartPolicy,
-    SmallestDomain, Split, Stage,
+    SmallestDomain, Split, Stage, Subproblem,
 };
 
 const MOST_THREADS: usize = 4096;
@@ -94,7 +94,7 @@ impl Job {
             .chain(named.branch_on.iter().flatten())
             .copied();
         let subproblem_vars =
-            solver.subproblems.iter().flatten().flat_map(|part| part.atoms()).map(|atom| atom.var());
+            solver.subproblems.iter().flatten().flat_map(Subproblem::all_atoms).map(|atom| atom.var());
         stage_vars.chain(subproblem_vars).try_for_each(|x| model.check_var(x))?;
 
         let seeks_one = matches!(goal, Goal::First | Goal::Best);
@@ -152,6 +152,8 @@ impl Job {
             )
         } else if self.solver.subproblems.is_some() && (learns || self.restarts().is_some()) {
             refuse("a part of the search space can be searched only without learning and restarts")
+        } else if !self.solver.subproblems.iter().flatten().all(Subproblem::is_well_formed) {
+            refuse("a subproblem has a fork beyond the end of its path")
         } else {
             Ok(())
         }

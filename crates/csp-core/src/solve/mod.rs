@@ -1,5 +1,6 @@
 //! The front door: settings, the choice of method, threads, and results.
 
+mod divide;
 mod free;
 mod incremental;
 mod method;

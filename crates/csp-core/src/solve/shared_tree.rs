@@ -174,7 +174,7 @@ impl SharedTree {
         let segments = match &job.solver.subproblems {
             None => vec![Task::Running { thread: 0, share_left: 1.0 }],
             Some(parts) => {
-                parts.iter().map(|part| Task::Waiting(Stack::of(part, 1.0 / parts.len() as f64))).collect()
+                parts.iter().map(|part| Task::Waiting(Stack::of(part, &job.solver.model))).collect()
             }
         };
         let segments = segments.into_iter().map(|task| Segment { task, found: Vec::new() }).collect();
@@ -279,10 +279,10 @@ impl Search for SharedTree {
             return tree.remaining();
         }
         let parts = |segment: &Segment| {
-            if let Task::Waiting(stack) = &segment.task { stack.subproblems() } else { Vec::new() }
+            if let Task::Waiting(stack) = &segment.task { stack.subproblem() } else { None }
         };
         (self.shared.job.goal == Goal::Count)
-            .then(|| self.shared.lock().segments.iter().flat_map(parts).collect())
+            .then(|| self.shared.lock().segments.iter().filter_map(parts).collect())
     }
 }
 
