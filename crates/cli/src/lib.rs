@@ -30,6 +30,9 @@ mod error;
 mod input;
 
 mod output;
+mod stored;
+
+mod checkpoint;
 
 mod registry;
 mod run;
@@ -39,6 +42,8 @@ mod literature;
 mod standard;
 
 mod experiment;
+
+mod units;
 
 mod commands;
 

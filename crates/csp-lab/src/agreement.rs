@@ -8,7 +8,13 @@ use crate::{Measured, Record};
 fn contradicts(proof: &Measured, other: &Measured) -> bool {
     let counts = |result: &Measured| matches!(result.goal.as_str(), "count" | "all");
     let count_is_exact = proof.complete && (counts(proof) && counts(other) || proof.goal == other.goal);
-    proof.status == "unsatisfiable" && matches!(other.status.as_str(), "satisfiable" | "optimal")
+    let beats_the_optimum = match (proof.is_maximized, proof.objective, other.objective) {
+        (Some(true), Some(optimum), Some(found)) => found > optimum,
+        (Some(false), Some(optimum), Some(found)) => found < optimum,
+        _ => false,
+    };
+    proof.status == "optimal" && beats_the_optimum
+        || proof.status == "unsatisfiable" && matches!(other.status.as_str(), "satisfiable" | "optimal")
         || proof.status == "optimal" && other.status == "optimal" && proof.objective != other.objective
         || count_is_exact && (other.count > proof.count || other.complete && other.count != proof.count)
 }

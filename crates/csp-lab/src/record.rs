@@ -97,6 +97,8 @@ pub struct Measured {
     pub complete: bool,
     pub count: Option<u128>,
     pub objective: Option<i64>,
+    /// Which way the objective is optimised, if there is one.
+    pub is_maximized: Option<bool>,
     pub nodes: Option<u64>,
     pub failures: Option<u64>,
     pub checks: Option<u64>,

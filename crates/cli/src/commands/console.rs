@@ -110,14 +110,18 @@ pub(super) fn with_console<T>(
     result.and_then(|value| Ok(flushed.map(|()| value)?))
 }
 
-fn progress_line(status: Status, elapsed: Duration) -> String {
-    let clock = |seconds: f64| match seconds as u64 {
+/// A span of time, to two units at most.
+pub(super) fn clock(seconds: f64) -> String {
+    match seconds as u64 {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         seconds @ ..172_800 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
         seconds @ ..31_536_000 => format!("{} days", seconds / 86_400),
         _ => "a year or more".to_owned(),
-    };
+    }
+}
+
+fn progress_line(status: Status, elapsed: Duration) -> String {
     let mut parts = vec![clock(elapsed.as_secs_f64())];
     parts.push(match (status.puzzles, status.objective) {
         (Some((done, total)), _) => format!("{done} of {total} {}", status.noun.unwrap_or("puzzles")),
@@ -126,8 +130,8 @@ fn progress_line(status: Status, elapsed: Duration) -> String {
     });
     parts.extend((status.nodes > 0).then(|| counted(status.nodes, "node")));
     let fraction = status.puzzles.map(|(done, total)| done as f64 / total as f64).or(status.fraction);
-    if let Some(fraction) = fraction.filter(|&fraction| fraction > 0.0) {
-        let left = clock(elapsed.as_secs_f64() * (1.0 - fraction) / fraction);
+    if let Some(fraction) = fraction.filter(|&fraction| fraction > status.head_start) {
+        let left = clock(elapsed.as_secs_f64() * (1.0 - fraction) / (fraction - status.head_start));
         parts.push(format!("{:.1}%, about {left} left", 100.0 * fraction));
     }
     parts.join(", ")

@@ -3,10 +3,15 @@
 mod console;
 mod experiment;
 mod flatzinc;
+mod merge;
 mod minizinc;
 mod solve;
+mod split;
+mod status;
+mod submit;
 mod trace;
 mod watchdog;
+mod work;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -57,6 +62,16 @@ enum Command {
     },
     /// Compares settings over problems and seeds, and writes a report
     Experiment(experiment::Command),
+    /// Cuts a count or an experiment into work units
+    Split(split::Command),
+    /// Runs work units
+    Work(work::Command),
+    /// Sends the unfinished units to Slurm, as a job array
+    Submit(submit::Command),
+    /// Shows how far a folder of units is, and the time left
+    Status(status::Command),
+    /// Adds up the units: prints the count, or writes the experiment's report
+    Merge(merge::Command),
     /// One run of an experiment
     #[command(hide = true)]
     ExperimentRun,
@@ -89,16 +104,8 @@ fn exit_status(status: Result<u8, Error>) -> u8 {
 /// Returns the exit status.
 fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
     let control = Control::new();
-    let ask = |question, mut document, file: Option<File>, goals: Goals, flags| {
-        solve::apply(&mut document, &goals, &flags)?;
-        solve::run(
-            registry,
-            document,
-            question,
-            file.map(|file| file.words()),
-            goals.trace.as_deref(),
-            &control,
-        )
+    let ask = |question, document, file: Option<File>, goals: Goals, flags: Flags| {
+        solve::run(registry, document, question, file.map(|file| file.words()), (&goals, &flags), &control)
     };
     match command {
         Command::Solve { file, goals, flags } => {
@@ -111,6 +118,11 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
             ask(Question::Explain, document, None, Goals::default(), flags)
         }
         Command::Experiment(command) => command.run(registry, &control),
+        Command::Split(command) => command.run(registry, &control),
+        Command::Work(command) => command.run(registry, &control),
+        Command::Submit(command) => command.run(),
+        Command::Status(command) => command.run(),
+        Command::Merge(command) => command.run(registry, &control),
         Command::ExperimentRun => crate::experiment::serve(registry),
         Command::List => list(registry),
         Command::Minizinc(command) => command.run(),

@@ -2,14 +2,17 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use csp_problem::Goal;
 
-use super::console::{catch_signals, with_console};
+use super::console::{Console, catch_signals, with_console};
 use super::watchdog::{Unanswered, watched};
+use crate::checkpoint::{Checkpoint, Keeper};
 use crate::run::{MOST_PICTURES, Question};
-use crate::{Control, Document, Error, Format, Job, Registry};
+use crate::stored::{Sealed, probe};
+use crate::{Control, Document, Error, Format, Job, Registry, Report};
 
 /// The exit status when a limit came before the answer.
 const CUT_SHORT: u8 = 3;
@@ -24,6 +27,10 @@ pub(super) struct File {
 }
 
 impl File {
+    pub(super) fn read(&self, registry: &Registry) -> Result<Document, Error> {
+        registry.open(&self.file, self.kind.as_deref())
+    }
+
     /// Reads it, within the time limit of the flags.
     pub(super) fn open(
         &self,
@@ -36,7 +43,7 @@ impl File {
         let mut flags_alone = Document::parse("", "")?;
         apply(&mut flags_alone, goals, flags)?;
         let unanswered = Unanswered::new(&flags_alone, question);
-        let open = || control.while_loading(|| registry.open(&self.file, self.kind.as_deref()));
+        let open = || control.while_loading(|| self.read(registry));
         watched(control, unanswered.time_limit, |stop| unanswered.write(stop).map(|()| CUT_SHORT), open)
     }
 
@@ -66,7 +73,10 @@ pub(super) struct Goals {
     limit: Option<String>,
     /// Writes the search tree as a page for a browser
     #[arg(long, value_name = "FILE.html")]
-    pub(super) trace: Option<PathBuf>,
+    trace: Option<PathBuf>,
+    /// Saves the progress of a count or an optimisation here. The same command resumes it
+    #[arg(long, value_name = "FILE", conflicts_with = "trace")]
+    checkpoint: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -80,24 +90,39 @@ pub(super) struct Flags {
     /// Stops after this long, such as 100ms, 10s or 2h
     #[arg(long, value_name = "DURATION")]
     time_limit: Option<String>,
+    #[command(flatten)]
+    display: Display,
+    /// Sets any key of the problem file, such as search.variable_order=dom
+    #[arg(long, value_name = "TABLE.KEY=VALUE")]
+    set: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Display {
     /// text, json, jsonl, leetcode or svg
     #[arg(long)]
     format: Option<String>,
     /// Prints what the search did
     #[arg(long)]
     stats: bool,
-    /// Sets any key of the problem file, such as search.variable_order=dom
-    #[arg(long, value_name = "TABLE.KEY=VALUE")]
-    set: Vec<String>,
 }
 
-/// Sets the keys that the flags stand for.
-pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Result<(), Error> {
-    // Whoever asks for several solutions wants more than the first that the file asks for.
-    if goals.limit.is_some() && document.get("search.goal").is_ok_and(|goal: Goal| goal == Goal::First) {
-        document.set_from("--limit", "search.goal", "all")?;
+impl Display {
+    pub(super) fn is_set(&self) -> bool {
+        self.format.is_some() || self.stats
     }
-    for setting in &flags.set {
+
+    pub(super) fn apply(&self, document: &mut Document) -> Result<(), Error> {
+        if let Some(format) = &self.format {
+            document.set_from(&format!("--format {format}"), "output.format", format)?;
+        }
+        if self.stats { document.set_from("--stats", "output.stats", "true") } else { Ok(()) }
+    }
+}
+
+/// Applies each `--set`.
+pub(super) fn set_keys(document: &mut Document, settings: &[String]) -> Result<(), Error> {
+    for setting in settings {
         let Some((key, value)) = setting.split_once('=').filter(|(key, _)| key.contains('.')) else {
             let message =
                 format!("--set needs TABLE.KEY=VALUE, not {:?}", csp_problem::spelling::excerpt(setting));
@@ -105,6 +130,16 @@ pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Re
         };
         document.set_from(&format!("--set {setting}"), key, value)?;
     }
+    Ok(())
+}
+
+/// Sets the keys that the flags stand for.
+fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Result<(), Error> {
+    // Whoever asks for several solutions wants more than the first that the file asks for.
+    if goals.limit.is_some() && document.get("search.goal").is_ok_and(|goal: Goal| goal == Goal::First) {
+        document.set_from("--limit", "search.goal", "all")?;
+    }
+    set_keys(document, &flags.set)?;
     for (is_set, goal) in
         [(goals.first, "first"), (goals.all, "all"), (goals.count, "count"), (goals.best, "best")]
     {
@@ -117,14 +152,10 @@ pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Re
         ("--threads", "search.threads", &flags.threads),
         ("--seed", "search.seed", &flags.seed),
         ("--time-limit", "search.time_limit", &flags.time_limit),
-        ("--format", "output.format", &flags.format),
     ] {
         value.iter().try_for_each(|value| document.set_from(&format!("{flag} {value}"), key, value))?;
     }
-    if flags.stats {
-        document.set_from("--stats", "output.stats", "true")?;
-    }
-    Ok(())
+    flags.display.apply(document)
 }
 
 /// The problem file that `csp queens N` stands for.
@@ -138,20 +169,23 @@ pub(super) fn queens(n: &str) -> Result<Document, Error> {
 /// Runs a problem, and returns the exit status. `file` is how `csp explain` would name it.
 pub(super) fn run(
     registry: &Registry,
-    document: Document,
+    mut document: Document,
     question: Question,
     file: Option<String>,
-    page: Option<&Path>,
+    (goals, flags): (&Goals, &Flags),
     control: &Control,
 ) -> Result<u8, Error> {
+    apply(&mut document, goals, flags)?;
     let (signal_status, unanswered) = (catch_signals(control)?, Unanswered::new(&document, question));
     let give_up = |stop| unanswered.write(stop).map(|()| signal_status().unwrap_or(CUT_SHORT));
-    let answer = || answer(registry, document, question, file, page, control);
-    let status = watched(control, unanswered.time_limit, give_up, answer)?;
+    let status = watched(control, unanswered.time_limit, give_up, || match &goals.checkpoint {
+        Some(checkpoint) => resume(registry, document, file, checkpoint, control),
+        None => start(registry, document, question, file, goals.trace.as_deref(), control),
+    })?;
     Ok(signal_status().unwrap_or(status))
 }
 
-fn answer(
+fn start(
     registry: &Registry,
     document: Document,
     question: Question,
@@ -159,10 +193,57 @@ fn answer(
     page: Option<&Path>,
     control: &Control,
 ) -> Result<u8, Error> {
-    let has_limit = document.get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
+    let is_unguarded = question == Question::Solve && document.has("search.checkpoint_every");
     let name = document.name().to_owned();
     let mut job = control.while_loading(|| Job::new(registry, document))?;
     page.iter().try_for_each(|page| super::trace::prepare(&mut job, &name, page))?;
+    answer(&mut job, question, file, control, |job, console, work| {
+        if is_unguarded {
+            console
+                .tell("warning: `checkpoint_every` is set, but nothing is saved without --checkpoint FILE");
+        }
+        work()?;
+        let warning = page.map(|page| super::trace::write(job, &name, page)).transpose()?.flatten();
+        warning.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
+        Ok(())
+    })
+}
+
+fn resume(
+    registry: &Registry,
+    document: Document,
+    file: Option<String>,
+    path: &Path,
+    control: &Control,
+) -> Result<u8, Error> {
+    let (mut job, portable) = control.while_loading(|| Job::portable(registry, document))?;
+    let problem = portable.identity()?;
+    drop(portable);
+    let progress = Checkpoint::resume(path, &problem)?;
+    if progress.values().filter(|entry| entry.state.left() == 0).count() < job.puzzle_count() {
+        probe(path)?;
+    }
+    let keeper = Arc::new(Keeper::new(progress, path, job.checkpoint_every()));
+    job.keeper = Some(keeper.clone());
+    answer(&mut job, Question::Solve, file, control, |_, console, work| {
+        let (worked, saved) = keeper.guard(
+            |puzzles| Checkpoint { problem: problem.clone(), puzzles }.save(path),
+            |error| console.tell(format_args!("warning: {error}; the search goes on")),
+            work,
+        );
+        saved.and(worked)
+    })
+}
+
+/// Prints the answers of `job`, and returns the exit status. `around` must call the work that it is given.
+pub(super) fn answer(
+    job: &mut Job,
+    question: Question,
+    file: Option<String>,
+    control: &Control,
+    around: impl FnOnce(&Job, Console, &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error>,
+) -> Result<u8, Error> {
+    let has_limit = job.document().get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
     job.layout.is_colored =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
     job.layout.advice = match file {
@@ -173,7 +254,7 @@ fn answer(
     with_console(control, |mut console| {
         job.warnings().iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
         let teller = console;
-        job.run(question, control, &mut console, &mut |report| {
+        let mut on_report = |report: Report| {
             if let Some(error) = &report.error {
                 teller.tell(format_args!("error: {error}"));
                 has_bad_puzzle = true;
@@ -187,10 +268,8 @@ fn answer(
                     "warning: a sheet holds {MOST_PICTURES} pictures; there may be more solutions"
                 ));
             }
-        })?;
-        let warning = page.map(|page| super::trace::write(&job, &name, page)).transpose()?.flatten();
-        warning.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
-        Ok(())
+        };
+        around(job, teller, &mut || job.run(question, control, &mut console, &mut on_report))
     })?;
     Ok(match (has_bad_puzzle, is_cut_short) {
         (true, _) => 2,

@@ -1,9 +1,10 @@
-//! Experiments, in three parts that know little of each other: the plan of runs, one run, and the stored results.
+//! Experiments, in parts that know little of each other: the plan of runs, one run, many, and the stored results.
 
+mod batch;
 mod plan;
 mod process;
 mod store;
 
 pub(crate) use plan::{Plan, Trial};
 pub(crate) use process::{Launcher, serve};
-pub(crate) use store::Store;
+pub(crate) use store::{MANIFEST, OUTPUTS, Store};

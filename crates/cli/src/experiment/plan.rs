@@ -30,10 +30,12 @@ struct Keys {
     memory_limit: Option<String>,
 }
 
-/// All that a process needs for one run.
+/// All that a process needs for one run. Work units store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Trial {
     pub(crate) key: RunKey,
+    /// A copy of the problem, to be read in place of the file that `key` names.
+    copy: Option<String>,
     pub(super) kind: Option<String>,
     /// Keys to set over the problem's file, with their values in TOML.
     pub(super) settings: Vec<(String, String)>,
@@ -44,9 +46,17 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    /// The problem as this run has it.
-    pub(super) fn document(&self, registry: &Registry) -> Result<Document, Error> {
-        let mut document = registry.open(Path::new(&self.key.problem), self.kind.as_deref())?;
+    /// The same run, on a `copy` of its problem that already has the keys which make the instance.
+    pub(crate) fn on_copy(&self, copy: &str) -> Self {
+        let settings = self.settings.iter().filter(|(key, _)| is_setting(key)).cloned().collect();
+        Self { copy: Some(copy.to_owned()), kind: None, settings, ..self.clone() }
+    }
+
+    /// The problem as this run has it, with paths relative to `folder`.
+    pub(crate) fn document(&self, registry: &Registry, folder: &Path) -> Result<Document, Error> {
+        let mut document = registry
+            .open(&folder.join(self.copy.as_ref().unwrap_or(&self.key.problem)), self.kind.as_deref())?;
+        document.working_folder = folder.to_owned();
         let seed = self.key.seed.to_string();
         let fixed = [("search.seed", &*seed), ("search.threads", "1"), ("output.format", "jsonl")];
         for (key, value) in self.settings.iter().map(|(key, value)| (&**key, &**value)).chain(fixed) {
@@ -58,6 +68,8 @@ impl Trial {
 
 /// Every run of an experiment: by problem, then by varied values, then by seed.
 pub(crate) struct Plan {
+    /// The name of its file.
+    pub(crate) title: String,
     /// The folder that paths are relative to.
     pub(crate) folder: PathBuf,
     pub(crate) trials: Vec<Trial>,
@@ -67,8 +79,8 @@ pub(crate) struct Plan {
 type Axis = (String, Vec<Value>);
 
 impl Plan {
-    pub(crate) fn read(registry: &Registry, path: &Path) -> Result<Self, Error> {
-        let file = Document::read(path)?;
+    pub(crate) fn of(registry: &Registry, file: &Document) -> Result<Self, Error> {
+        let path = Path::new(file.name());
         if !file.has("experiment") {
             let hint =
                 "start with [experiment] and problems = [\"queens.toml\"]; for one problem, use `csp solve`";
@@ -81,8 +93,8 @@ impl Plan {
         let folder =
             path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
         let (problems, seeds, mut axes) =
-            (problems(&file, &folder, &keys.problems)?, seeds(&file)?, Vec::new());
-        read_axes(&file, &"vary".into(), "", &file.get("vary")?, &mut axes)?;
+            (problems(file, &folder, &keys.problems)?, seeds(file)?, Vec::new());
+        read_axes(file, &"vary".into(), "", &file.get("vary")?, &mut axes)?;
         let sizes =
             axes.iter().map(|axis| axis.1.len()).chain([problems.len(), seeds.as_ref().map_or(1, Vec::len)]);
         if sizes.fold(1, usize::saturating_mul) > MOST_RUNS {
@@ -131,6 +143,7 @@ impl Plan {
                     };
                     trials.push(Trial {
                         key,
+                        copy: None,
                         kind: keys.kind.clone(),
                         settings: settings.clone(),
                         time_limit,
@@ -139,7 +152,8 @@ impl Plan {
                 }
             }
         }
-        Ok(Self { folder, trials })
+        let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { title, folder, trials })
     }
 }
 
@@ -152,10 +166,14 @@ fn label(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn varied(key: &str, value: &Value) -> Varied {
+/// Whether `key` changes the way of solving, and so not the answer.
+fn is_setting(key: &str) -> bool {
     let table = key.split('.').next().unwrap_or_default();
-    let is_setting = is_key(table, "search") || is_key(table, "output") || is_key(key, "problem.model");
-    Varied { key: key.to_owned(), value: label(value), is_setting }
+    is_key(table, "search") || is_key(table, "output") || is_key(key, "problem.model")
+}
+
+fn varied(key: &str, value: &Value) -> Varied {
+    Varied { key: key.to_owned(), value: label(value), is_setting: is_setting(key) }
 }
 
 fn combinations(axes: &[Axis]) -> Vec<Vec<(&str, &Value)>> {

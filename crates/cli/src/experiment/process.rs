@@ -4,6 +4,7 @@
 //! answers with another, and ends as soon as its standard input closes.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -23,17 +24,24 @@ const LONGEST_MESSAGE: usize = 2000;
 pub(crate) struct Launcher<'a> {
     program: PathBuf,
     folder: &'a Path,
-    control: &'a Control,
+    /// How many runs go at a time.
+    pub(super) threads: usize,
+    pub(super) control: &'a Control,
 }
 
 impl<'a> Launcher<'a> {
-    pub(crate) fn new(folder: &'a Path, control: &'a Control) -> Result<Self, Error> {
-        Ok(Self { program: std::env::current_exe().map_err(cant_start)?, folder, control })
+    pub(crate) fn new(
+        folder: &'a Path,
+        threads: Option<NonZeroUsize>,
+        control: &'a Control,
+    ) -> Result<Self, Error> {
+        let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        Ok(Self { program: std::env::current_exe().map_err(cant_start)?, folder, threads, control })
     }
 
     /// The result of `trial`, unless the experiment was cancelled. A rehearsal only states the problem and checks
     /// the settings.
-    pub(crate) fn run(&self, trial: &Trial, is_rehearsal: bool) -> Result<Option<Measured>, Error> {
+    pub(super) fn run(&self, trial: &Trial, is_rehearsal: bool) -> Result<Option<Measured>, Error> {
         let (mut command, started) = (Command::new(&self.program), Instant::now());
         command.arg("experiment-run").current_dir(self.folder).env("RUST_BACKTRACE", "0");
         // Ctrl-C is for the parent alone; else it would look like a crash.
@@ -59,11 +67,15 @@ impl<'a> Launcher<'a> {
             }
         };
         // A heuristic of the user's own may have printed too.
-        let answer = String::from_utf8_lossy(&output.stdout)
+        let answer: Option<Measured> = String::from_utf8_lossy(&output.stdout)
             .lines()
             .last()
             .and_then(|line| serde_json::from_str(line).ok());
         let seconds = started.elapsed().as_secs_f64();
+        if answer.is_none() && was_ended_from_outside(&output) && !self.control.cancel.is_cancelled() {
+            // A scheduler ends each process of a job in turn. If this one is next, the run did not crash.
+            std::thread::sleep(Duration::from_secs(1));
+        }
         Ok(match answer {
             Some(answer) => Some(answer),
             None if self.control.cancel.is_cancelled() => None,
@@ -77,6 +89,20 @@ impl<'a> Launcher<'a> {
 
 fn cant_start(error: io::Error) -> Error {
     Error::failure(format!("can't start a run: {error}"))
+}
+
+#[cfg(unix)]
+fn was_ended_from_outside(output: &Output) -> bool {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+    matches!(
+        std::os::unix::process::ExitStatusExt::signal(&output.status),
+        Some(SIGHUP | SIGINT | SIGKILL | SIGTERM)
+    )
+}
+
+#[cfg(not(unix))]
+fn was_ended_from_outside(_: &Output) -> bool {
+    false
 }
 
 fn post_mortem(output: &Output, seconds: f64) -> Measured {
@@ -105,8 +131,10 @@ pub(crate) fn serve(registry: &Registry) -> Result<u8, Error> {
     });
     trial.memory_limit.map_or(Ok(()), limit_memory)?;
     let control = Control::new();
-    let reports =
-        trial.document(registry).and_then(|document| Job::new(registry, document)).and_then(|mut job| {
+    let reports = trial
+        .document(registry, Path::new(""))
+        .and_then(|document| Job::new(registry, document))
+        .and_then(|mut job| {
             if is_rehearsal {
                 job.is_rehearsal = true;
                 control.cancel();
@@ -163,6 +191,7 @@ fn measure(reports: &[Report]) -> Result<Measured, Error> {
     measured.complete = reports.iter().all(|report| report.complete);
     measured.count = Some(reports.iter().map(|report| report.count).sum());
     measured.objective = reports.iter().try_fold(0i64, |sum, report| sum.checked_add(report.objective?));
+    measured.is_maximized = weakest.is_maximized;
     measured.nodes = total(|report| report.stats.nodes);
     measured.failures = total(|report| report.stats.failures);
     measured.checks = total(|report| report.stats.checks);

@@ -2,25 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use csp_lab::{Record, RunKey};
 
 use super::Trial;
 use crate::Error;
+use crate::stored::cant_write;
 
 const RESULTS: &str = "results.jsonl";
+/// What shows that a folder is an experiment's.
+pub(crate) const OUTPUTS: &[&str] = &[RESULTS, "runs.csv", "report.html", "ranking.md", "ranking.tex"];
+/// What shows that it holds work units.
+pub(crate) const MANIFEST: &str = "job.json";
 
 pub(crate) struct Store {
     folder: PathBuf,
     /// Locked for as long as it is open.
     results: File,
     records: HashMap<RunKey, Record>,
-}
-
-fn cant_write(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| Error::failure(format!("can't write {}: {error}", path.display()))
 }
 
 impl Store {
@@ -39,8 +40,10 @@ impl Store {
         if folder.exists() && !folder.is_dir() {
             return Err(Error::input(format!("{name} is a file, and --out needs a folder")));
         }
-        let mut outputs = ["runs.csv", "report.html", "ranking.md", "ranking.tex"].into_iter();
-        if let Some(output) = outputs.find(|output| !path.exists() && folder.join(output).exists()) {
+        if folder.join(MANIFEST).exists() {
+            return Err(foreign(format!("it has a {MANIFEST}, as `csp split` writes")));
+        }
+        if let Some(output) = OUTPUTS.iter().find(|output| !path.exists() && folder.join(output).exists()) {
             return Err(foreign(format!("it has a {output}, but no {RESULTS}")));
         }
         fs::create_dir_all(folder).map_err(cant_write(folder))?;
@@ -81,14 +84,9 @@ impl Store {
     pub(crate) fn save(&mut self, record: Record) -> Result<(), Error> {
         self.results
             .write_all(record.to_line().as_bytes())
+            .and_then(|()| self.results.sync_data())
             .map_err(cant_write(&self.folder.join(RESULTS)))?;
         self.records.insert(record.key.clone(), record);
         Ok(())
-    }
-
-    /// Replaces a file of the folder, wholly or not at all.
-    pub(crate) fn publish(&self, name: &str, content: &[u8]) -> Result<(), Error> {
-        let (path, draft) = (self.folder.join(name), self.folder.join(format!(".{name}.part")));
-        fs::write(&draft, content).and_then(|()| fs::rename(&draft, &path)).map_err(cant_write(&path))
     }
 }

@@ -34,6 +34,8 @@ pub(crate) enum Part {
 pub struct Document {
     source: Arc<Source>,
     folder: PathBuf,
+    /// What the paths of keys that were set are relative to.
+    pub(crate) working_folder: PathBuf,
     root: Value,
     /// Each key that was set, and the words that set it.
     settings: Vec<(Key, String)>,
@@ -66,7 +68,8 @@ impl Document {
             source.lookalike_near(span.start).into_iter().fold(error, Error::hint).at(source.place(span))
         })?;
         let (source, root) = (Arc::new(source), Value::Table(root));
-        Ok(Self { source, folder: PathBuf::new(), root, settings: Vec::new(), layout: Arc::default() })
+        let (folder, working_folder) = Default::default();
+        Ok(Self { source, folder, working_folder, root, settings: Vec::new(), layout: Arc::default() })
     }
 
     /// The name of the file.
@@ -200,7 +203,17 @@ impl Document {
 
     /// The path at `key`: relative to the file if the file gave it, else to the working directory.
     pub(crate) fn path(&self, key: &Key, path: &str) -> PathBuf {
-        if self.setter(&self.find(key).1).is_some() { path.into() } else { self.folder.join(path) }
+        if self.setter(&self.find(key).1).is_some() { &self.working_folder } else { &self.folder }.join(path)
+    }
+
+    /// Replaces the path at `key`, if there is one.
+    pub(super) fn rename(&mut self, key: &Key, path: &str) {
+        let (Some(Value::String(_)), spelled) = self.find(key) else { return };
+        let slot = spelled.0.iter().try_fold(&mut self.root, |value, step| match step {
+            Step::Name(name) => value.get_mut(name),
+            &Step::Index(at) => value.get_mut(at),
+        });
+        slot.into_iter().for_each(|slot| *slot = path.into());
     }
 }
 

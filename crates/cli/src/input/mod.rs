@@ -3,16 +3,18 @@
 mod document;
 mod key;
 mod layout;
+mod portable;
 mod reader;
 mod source;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::{Deref, Range};
 
 pub use document::Document;
 pub(crate) use document::Part;
 pub use key::Key;
+pub(crate) use portable::{Identity, Portable, digest, name_by_content};
 use source::Source;
 
 use crate::Error;
@@ -24,16 +26,27 @@ const LARGEST_DATA_FILE: u64 = 512;
 pub struct Input<'a> {
     document: &'a Document,
     seed: u64,
+    is_seed_used: Cell<bool>,
     pub(crate) warnings: RefCell<Vec<String>>,
+    /// If copies are wanted: the key, a new name and the text of each file that was read.
+    copies: Option<RefCell<Vec<(Key, String, String)>>>,
 }
 
 impl<'a> Input<'a> {
-    pub(crate) fn new(document: &'a Document, seed: u64) -> Self {
-        Self { document, seed, warnings: RefCell::default() }
+    pub(crate) fn new(document: &'a Document, seed: u64, keeps_copies: bool) -> Self {
+        let copies = keeps_copies.then(RefCell::default);
+        Self { document, seed, is_seed_used: Cell::new(false), warnings: RefCell::default(), copies }
     }
 
-    /// The seed of the search.
+    /// The problem with all that has been read for it, if copies were kept.
+    pub(crate) fn portable(self) -> Option<Portable> {
+        let seed = self.is_seed_used.get().then_some(self.seed);
+        Some(Portable::new(self.document, self.copies?.into_inner(), seed))
+    }
+
+    /// The seed of the search. A problem that asks for it is another problem under another seed.
     pub fn seed(&self) -> u64 {
+        self.is_seed_used.set(true);
         self.seed
     }
 
@@ -54,7 +67,15 @@ impl<'a> Input<'a> {
     pub fn file(&self, key: impl Into<Key>, path: &str) -> Result<Text<'a>, Error> {
         let key = key.into();
         let source = Source::read(&self.document.path(&key, path), LARGEST_DATA_FILE);
-        Ok(Text { source: source.map_err(|error| self.document.blame(key, error))?, written_at: None })
+        let source = source.map_err(|error| self.document.blame(&key, error))?;
+        if let Some(copies) = &self.copies {
+            copies.borrow_mut().push((
+                key,
+                name_by_content(&source.text, path.as_ref()),
+                source.text.clone(),
+            ));
+        }
+        Ok(Text { source, written_at: None })
     }
 
     /// The `text` that is the value at `key`.

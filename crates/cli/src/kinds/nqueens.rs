@@ -108,22 +108,29 @@ impl Kind for NQueens {
             let message = "`up_to_symmetry` can't be combined with rules of your own, which may tell the boards of a class apart";
             return Err(run.error("problem.up_to_symmetry", message));
         }
-        if run.allows_dedicated_method() && puzzle.form.is_none() {
-            dedicated(&puzzle.question, run)
+        if run.leaves_the_method_open() && puzzle.form.is_none() && !run.resumes_a_tree() {
+            dedicated(puzzle, run)
         } else {
             run.generic(puzzle)
         }
     }
 }
 
-fn dedicated(question: &Question, run: &mut Run) -> Result<Report, Error> {
-    let (stop, progress) = (run.stopper(), run.progress());
+fn dedicated(puzzle: &Queens, run: &mut Run) -> Result<Report, Error> {
+    let (question, stop, progress) = (&puzzle.question, run.stopper(), run.progress());
     let progress = |now: nqueens::Progress| progress(now.count, now.fraction);
     let mut solver = Solver::new(question).seed(run.seed()).stop_when(&stop).on_progress(&progress);
     solver = run.threads().into_iter().fold(solver, Solver::threads);
     solver = run.limit().map(u128::from).into_iter().fold(solver, Solver::limit);
     solver = run.simd().into_iter().try_fold(solver, Solver::simd).map_err(Error::input)?;
     let (goal, limit) = (run.goal(), run.limit().map(u128::from));
+    if let Some(keeper) = run.keeper() {
+        run.check_resumable(goal)?;
+        let pieces = solver.pieces().map_err(|error| run.error("problem.n", error))?;
+        // Such a count is a single piece, but the engine can stop anywhere in it.
+        let is_whole = pieces.method() == nqueens::Method::Generic;
+        return if is_whole { run.generic(puzzle) } else { run.count_pieces(keeper, &pieces) };
+    }
     let mut warning = None;
     let (method, count, complete) = if goal == Goal::First {
         let first = solver.first();

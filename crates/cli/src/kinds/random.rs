@@ -22,7 +22,7 @@ const MOST_PAIRS: f64 = 2e7;
 
 fn generator(seed: Option<u64>, input: &Input) -> Pcg64Mcg {
     // The search draws from the same seed, and must not see the same numbers.
-    Pcg64Mcg::seed_from_u64(!seed.unwrap_or(input.seed()))
+    Pcg64Mcg::seed_from_u64(!seed.unwrap_or_else(|| input.seed()))
 }
 
 fn within<T: PartialOrd + Display>(

@@ -60,6 +60,8 @@ pub struct Report {
     pub stop: Option<Stop>,
     /// Why the puzzle could not be read.
     pub error: Option<crate::Error>,
+    /// Which way the objective is optimised, if there is one.
+    pub(crate) is_maximized: Option<bool>,
     /// What the user should know about the results.
     pub(crate) warning: Option<&'static str>,
     /// After `propagate`, what is left of each variable of each array.
@@ -86,6 +88,7 @@ impl Report {
             stats: Stats::default(),
             stop: None,
             error: None,
+            is_maximized: None,
             warning: None,
             domains: None,
             conflict: None,

@@ -12,6 +12,8 @@ pub(crate) struct Status {
     pub(crate) nodes: u64,
     pub(crate) objective: Option<i64>,
     pub(crate) fraction: Option<f64>,
+    /// The fraction that earlier calls did.
+    pub(crate) head_start: f64,
     /// In a file of many puzzles, those done and all of them.
     pub(crate) puzzles: Option<(usize, usize)>,
     /// What those are, if not puzzles.
@@ -47,6 +49,11 @@ impl Control {
     /// Asks the run to stop, and to write what it has found.
     pub fn cancel(&self) {
         self.cancel.cancel();
+    }
+
+    /// The same clock and flag, with progress that nobody sees.
+    pub(crate) fn unwatched(&self) -> Self {
+        Self { status: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn reached(&self, time_limit: Option<Duration>) -> Option<Stop> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use csp_core::{IntVar, ModelError, Solution, Solver, ValueSet, Verdict};
+use csp_core::{IntVar, ModelError, Objective, Solution, Solver, ValueSet, Verdict};
 use csp_problem::{Goal, Problem, Puzzle};
 
 use super::rules::Unstated;
@@ -20,6 +20,9 @@ impl Run<'_> {
             let message =
                 "only the dedicated N-Queens methods take `simd`, and this run needs the generic engine";
             return Err(self.error("search.simd", message).hint("set it to \"auto\", or leave it out"));
+        }
+        if let Some(finished) = self.stored_count().filter(|report| report.complete) {
+            return Ok(finished);
         }
         let mut problem = Problem::for_file(settings.search.goal, self.has_extra_rules());
         if self.job.trace.is_some() {
@@ -45,10 +48,22 @@ impl Run<'_> {
         };
         let objective = problem.model.objective();
         let goal = settings.search.goal.unwrap_or(if objective.is_some() { Goal::Best } else { Goal::First });
+        self.check_resumable(goal)?;
         if goal == Goal::Propagate {
             return propagate(&problem, &solver).map_err(|error| self.blame(error));
         }
         let vars: Vec<IntVar> = problem.arrays.iter().flat_map(|array| array.vars.iter().copied()).collect();
+        let is_maximized = objective.map(|objective| matches!(objective, Objective::Maximize(_)));
+        match self.keeper() {
+            Some(keeper) if goal == Goal::Count => return self.count_tree(keeper, &problem, &solver),
+            Some(keeper) => {
+                let (best, report) = self.improve(keeper, &problem, solver, &vars)?;
+                best.iter()
+                    .try_for_each(|values| self.printer.solution(puzzle, &problem.arrays, own, values))?;
+                return Ok(Report { is_maximized, ..report });
+            }
+            None => {}
+        }
         let print = |run: &mut Self, solution: &Solution| {
             run.printer.solution(puzzle, &problem.arrays, own, &solution.values(&vars))
         };
@@ -72,7 +87,7 @@ impl Run<'_> {
             print(self, solution)?;
             outcome.objective = objective.map(|objective| solution.value(objective.var()));
         }
-        Ok(Report::of_search(goal, outcome))
+        Ok(Report { is_maximized, ..Report::of_search(goal, outcome) })
     }
 
     /// Returns how many arrays are the puzzle's own, and the variables of `branch_on`.
@@ -83,7 +98,9 @@ impl Run<'_> {
     ) -> Result<(usize, Option<Vec<IntVar>>), Unstated> {
         puzzle.state(problem).map_err(|error| self.blame(error))?;
         let own = problem.arrays.len();
-        let should_stop = || !self.job.is_rehearsal && self.stop().is_some();
+        // A stored solution can be printed only once its variables are known.
+        let may_stop = !self.job.is_rehearsal && !self.has_stored_solution();
+        let should_stop = || may_stop && self.stop().is_some();
         Ok((own, self.job.rules.apply(problem, &self.job.document, &should_stop)?))
     }
 
@@ -91,7 +108,8 @@ impl Run<'_> {
         match unstated {
             Unstated::Error(error) => Err(error),
             Unstated::Stopped => {
-                Ok(Report { stop: self.stop(), ..Report::new(self.goal(), "generic", 0, false) })
+                let nothing = || Report::new(self.goal(), "generic", 0, false);
+                Ok(Report { stop: self.stop(), ..self.stored_count().unwrap_or_else(nothing) })
             }
         }
     }
@@ -112,9 +130,7 @@ impl Run<'_> {
     /// Gives `solver` the seed and the limits, and has it report its progress.
     fn limited(&self, solver: Solver) -> Solver {
         let mut solver = solver.seed(self.seed()).cancel_on(self.control.cancel.clone());
-        if let Some(limit) = self.time_limit() {
-            solver = solver.time_limit(limit.saturating_sub(self.control.started.elapsed()));
-        }
+        solver = self.time_left().into_iter().fold(solver, Solver::time_limit);
         if let Some(limit) = self.job.settings.search.node_limit {
             solver = solver.node_limit(limit);
         }
@@ -127,7 +143,7 @@ impl Run<'_> {
         })
     }
 
-    fn blame(&self, error: ModelError) -> Error {
+    pub(super) fn blame(&self, error: ModelError) -> Error {
         self.error(if matches!(error, ModelError::BadSettings(_)) { "search" } else { "problem" }, error)
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use csp_problem::{Goal, Picture};
 
@@ -10,12 +11,15 @@ use super::control::Status;
 use super::rules::Rules;
 use super::settings::{self, Settings};
 use super::{Control, MOST_PICTURES, Run};
+use crate::checkpoint::Keeper;
+use crate::input::Portable;
 use crate::output::{Layout, Printer};
 use crate::registry::{Instance, Instances};
 use crate::{Document, Error, Format, Input, Registry, Report};
 
 /// How many messages a thread may be ahead of the output.
 const BACKLOG: usize = 1024;
+const USUAL_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// The widest board of the `leetcode` format, which takes a byte for each square.
 const WIDEST_LEETCODE: usize = 20_000;
 
@@ -32,7 +36,11 @@ pub struct Job {
     pub(super) rules: Rules,
     pub(crate) layout: Layout,
     instances: Instances,
+    /// The puzzles to run.
+    selected: Vec<usize>,
     warnings: Vec<String>,
+    /// If the run must be resumable, where its progress is.
+    pub(crate) keeper: Option<Arc<Keeper>>,
     /// If the search is to be traced, where its trace goes.
     pub(crate) trace: Option<OnceLock<Arc<Mutex<csp_lab::Trace>>>>,
     /// Whether to state the whole problem even when the run has been stopped, to find its faults.
@@ -66,19 +74,63 @@ impl Job {
     /// # Errors
     /// Bad input. Among many puzzles, one that can't be read is no error here: its [`Report`] says so.
     pub fn new(registry: &Registry, document: Document) -> Result<Self, Error> {
+        Ok(Self::load(registry, document, false)?.0)
+    }
+
+    /// The job, and a copy of its problem that needs no other file.
+    pub(crate) fn portable(registry: &Registry, document: Document) -> Result<(Self, Portable), Error> {
+        let (job, portable) = Self::load(registry, document, true)?;
+        Ok((job, portable.expect("copies were kept")))
+    }
+
+    fn load(
+        registry: &Registry,
+        document: Document,
+        keeps_copies: bool,
+    ) -> Result<(Self, Option<Portable>), Error> {
         settings::check_tables(&document)?;
         let kind = registry.kind_of(&document)?;
         let settings = Settings::read(registry, &document)?;
-        let input = Input::new(&document, settings.search.seed);
+        let input = Input::new(&document, settings.search.seed, keeps_copies);
         let instances = (kind.load)(&document, &input)?;
         if let [Err(error)] = &instances[..] {
             return Err(error.clone());
         }
         let rules = Rules::read(&registry.constraints, &document, &input)?;
-        let warnings = input.warnings.into_inner();
+        let (warnings, portable) = (input.warnings.take(), input.portable());
         let layout =
             Layout { format: settings.output.format, has_stats: settings.output.stats, ..Layout::default() };
-        Ok(Self { document, settings, rules, layout, instances, warnings, trace: None, is_rehearsal: false })
+        let (selected, keeper, trace) = ((0..instances.len()).collect(), None, None);
+        let job = Self {
+            document,
+            settings,
+            rules,
+            layout,
+            instances,
+            selected,
+            warnings,
+            keeper,
+            trace,
+            is_rehearsal: false,
+        };
+        Ok((job, portable))
+    }
+
+    /// Runs only these puzzles from now on.
+    pub(crate) fn select(&mut self, puzzles: impl Iterator<Item = usize>) {
+        self.selected = puzzles.filter(|&index| index < self.instances.len()).collect();
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub(crate) fn time_limit(&self) -> Option<Duration> {
+        self.settings.search.time_limit.map(|span| span.0)
+    }
+
+    pub(crate) fn checkpoint_every(&self) -> Duration {
+        self.settings.search.checkpoint_every.map_or(USUAL_CHECKPOINT_INTERVAL, |span| span.0)
     }
 
     pub(crate) fn puzzle_count(&self) -> usize {
@@ -149,11 +201,11 @@ impl Job {
         on_report: &mut dyn FnMut(Report),
     ) -> Result<(), Error> {
         self.check_format(question)?;
-        let total = self.instances.len();
+        let total = self.selected.len();
         let (mut done, mut pictured) = (0, Vec::new());
         let mut accept = |ending: Ending| -> Result<(), Error> {
             let (report, solutions) = ending?;
-            if let (Format::Svg, Ok(instance)) = (self.layout.format, &self.instances[done]) {
+            if let (Format::Svg, Ok(instance)) = (self.layout.format, &self.instances[self.selected[done]]) {
                 pictured.push((instance.puzzle(), solutions));
             }
             done += 1;
@@ -163,7 +215,10 @@ impl Job {
         };
         let threads = self.settings.search.threads.or_else(|| std::thread::available_parallelism().ok());
         match threads.map_or(1, usize::from).min(total) {
-            ..=1 => (0..total).try_for_each(|index| accept(self.run_one(index, question, control, out)))?,
+            ..=1 => self
+                .selected
+                .iter()
+                .try_for_each(|&index| accept(self.run_one(index, question, control, out)))?,
             threads => self.run_in_parallel(threads, question, control, out, accept)?,
         }
         let svg = match &pictured[..] {
@@ -193,13 +248,13 @@ impl Job {
         out: &mut dyn Write,
         mut accept: impl FnMut(Ending) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let total = self.instances.len();
+        let total = self.selected.len();
         std::thread::scope(|scope| {
             let start = |first: usize| {
                 let (sender, receiver) = sync_channel(BACKLOG);
                 let work = move || {
                     let mut out = BufWriter::new(Channel(sender));
-                    for index in (first..total).step_by(threads) {
+                    for &index in self.selected[first..].iter().step_by(threads) {
                         let ending = Box::new(self.run_one(index, question, control, &mut out));
                         if out.flush().is_err() || out.get_ref().0.send(Message::End(ending)).is_err() {
                             return;
@@ -234,20 +289,25 @@ impl Job {
             _ => format!("\nPuzzle {}\n", index + 1),
         };
         let printer = Printer::new(&self.layout, heading, out);
-        let mut run = Run { job: self, control, printer, puzzles: self.instances.len() };
+        let mut run = Run { job: self, control, printer, index, puzzles: self.instances.len() };
+        self.settings.search.goal.map_or(Ok(()), |goal| run.check_resumable(goal))?;
         let started = std::time::Instant::now();
         let unstarted = Report::new(run.goal(), "none", 0, false);
         let instance: Option<&dyn Instance> = self.instances[index].as_deref().ok();
-        let mut report = match (&self.instances[index], run.stop().filter(|_| index > 0)) {
-            (Err(error), _) => Report { error: Some(error.clone()), ..unstarted },
-            (_, stop @ Some(_)) => Report { stop, ..unstarted },
-            (Ok(instance), None) if question == Question::Explain => run.explain(instance.puzzle())?,
-            (Ok(instance), None) => instance.answer(&mut run)?,
-        };
+        let mut report =
+            match (&self.instances[index], run.stop().filter(|_| index > 0 && run.stored().is_none())) {
+                (Err(error), _) => Report { error: Some(error.clone()), ..unstarted },
+                (_, stop @ Some(_)) => Report { stop, ..unstarted },
+                (Ok(instance), None) if question == Question::Explain => run.explain(instance.puzzle())?,
+                (Ok(instance), None) => instance.answer(&mut run)?,
+            };
         if question == Question::Explain {
             report.conflict.get_or_insert_default();
         }
-        report.stats.elapsed = started.elapsed();
+        // Stored progress has the time of every call.
+        if run.stored().is_none() {
+            report.stats.elapsed = started.elapsed();
+        }
         run.printer.finish(instance.map(Instance::puzzle), &report)?;
         Ok((report, run.printer.pictured))
     }

@@ -4,6 +4,7 @@ mod control;
 mod generic;
 mod job;
 mod orders;
+mod resume;
 mod rules;
 mod settings;
 
@@ -30,13 +31,19 @@ pub struct Run<'a> {
     job: &'a Job,
     control: &'a Control,
     printer: Printer<'a>,
-    /// How many puzzles the file holds.
+    /// Which puzzle of the file it is, and how many the file holds.
+    index: usize,
     puzzles: usize,
 }
 
 impl<'a> Run<'a> {
-    /// Whether the goal is `first`, `all` or `count`, and no setting or extra rule calls for the generic engine.
+    /// Whether the goal is `first`, `all` or `count`, and no setting, extra rule or checkpoint calls for the generic
+    /// engine.
     pub fn allows_dedicated_method(&self) -> bool {
+        self.keeper().is_none() && self.leaves_the_method_open()
+    }
+
+    pub(crate) fn leaves_the_method_open(&self) -> bool {
         let settings = &self.job.settings;
         matches!(self.goal(), Goal::First | Goal::All | Goal::Count)
             && !settings.names_a_heuristic
@@ -73,7 +80,7 @@ impl<'a> Run<'a> {
     }
 
     /// The instruction set, if the user named one. The processor has it.
-    pub fn simd(&self) -> Option<nqueens::Simd> {
+    pub(crate) fn simd(&self) -> Option<nqueens::Simd> {
         self.job.settings.simd
     }
 
@@ -87,18 +94,18 @@ impl<'a> Run<'a> {
         self.job.layout.is_colored
     }
 
-    fn time_limit(&self) -> Option<Duration> {
-        self.job.settings.search.time_limit.map(|span| span.0)
+    fn time_left(&self) -> Option<Duration> {
+        self.job.time_limit().map(|limit| limit.saturating_sub(self.control.started.elapsed()))
     }
 
     /// The reason to stop now, if there is one.
     pub fn stop(&self) -> Option<Stop> {
-        self.control.reached(self.time_limit())
+        self.control.reached(self.job.time_limit())
     }
 
     /// A cheap test of whether to stop, for any thread.
     pub fn stopper(&self) -> impl Fn() -> bool + Send + Sync + 'static + use<> {
-        let (control, time_limit) = (self.control.clone(), self.time_limit());
+        let (control, time_limit) = (self.control.clone(), self.job.time_limit());
         move || control.reached(time_limit).is_some()
     }
 

@@ -79,6 +79,7 @@ pub(crate) struct Search {
     pub(crate) seed: u64,
     pub(crate) time_limit: Option<Span>,
     pub(crate) node_limit: Option<u64>,
+    pub(crate) checkpoint_every: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -117,6 +118,10 @@ impl Settings {
         if search.threads.is_some_and(|threads| threads.get() > MOST_THREADS) {
             let error = Error::input(format!("the number of threads must be from 1 to {MOST_THREADS}"));
             return Err(document.blame("search.threads", error));
+        }
+        if search.checkpoint_every.is_some_and(|span| span.0 < Duration::from_millis(1)) {
+            let error = Error::input("checkpoint_every must be at least \"1ms\"");
+            return Err(document.blame("search.checkpoint_every", error));
         }
         let simd = search.simd.as_deref().map(instruction_set).transpose();
         let names_a_heuristic = NAMED.iter().any(|key| document.has(&*format!("search.{key}")))

@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Subproblem;
-use crate::{Atom, Model};
 use crate::variable::Test;
+use crate::{Atom, Model};
 
 /// A choice point. Its branches are `first..end` of the stack's atoms, and those from `next` on are still open.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,136 @@
+//! Cuts a count or an experiment into shares of similar size.
+//!
+//! Each share is written out in full, so nothing here is part of a stored format.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64Mcg;
+
+use super::folder::PROBLEM;
+use super::{Runs, Share, Work};
+use crate::checkpoint::{Entry, Keeper, PieceCount, Progress, State, TreeCount};
+use crate::experiment::{Plan, Trial};
+use crate::input::name_by_content;
+use crate::{Control, Document, Error, Job, Registry};
+
+pub(crate) const MOST_UNITS: usize = 100_000;
+/// Parts of a tree differ widely in size, and this many even out.
+const PARTS_PER_UNIT: usize = 64;
+const MOST_PARTS: usize = 1 << 18;
+/// Neighbouring pieces share work, so a unit gets only a few stretches of them.
+const STRETCHES_PER_UNIT: u64 = 4;
+
+pub(crate) struct Cut {
+    pub(super) work: Work,
+    /// The text of each file that the shares need, by its name.
+    pub(super) inputs: BTreeMap<String, String>,
+    pub(super) shares: Vec<Share>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// An endless order of units: each once in every round. Shuffled, it keeps in step with no pattern in what is dealt.
+fn dealer(units: usize) -> impl Iterator<Item = usize> {
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    std::iter::repeat_with(move || {
+        let mut round: Vec<usize> = (0..units).collect();
+        round.shuffle(&mut random);
+        round
+    })
+    .flatten()
+}
+
+/// The nonempty shares of one puzzle's count, by unit.
+fn deal(state: State, units: usize, dealer: &mut impl Iterator<Item = usize>) -> Vec<(usize, State)> {
+    fn hands<T>(
+        items: impl Iterator<Item = T>,
+        dealer: impl Iterator<Item = usize>,
+    ) -> BTreeMap<usize, Vec<T>> {
+        let mut hands = BTreeMap::<usize, Vec<T>>::new();
+        items.zip(dealer).for_each(|(item, unit)| hands.entry(unit).or_default().push(item));
+        hands
+    }
+    match state {
+        State::Pieces(whole) => {
+            let stretches = whole.pieces.min(STRETCHES_PER_UNIT * units as u64);
+            let edge = |at: u64| (u128::from(whole.pieces) * u128::from(at) / u128::from(stretches)) as u64;
+            let hands = hands((0..stretches).map(|at| edge(at)..edge(at + 1)), dealer).into_iter();
+            hands.map(|(unit, left)| (unit, State::Pieces(PieceCount { left, ..whole.clone() }))).collect()
+        }
+        State::Tree(TreeCount { variables, left, .. }) if !left.is_empty() => {
+            let share = |left| State::Tree(TreeCount { variables: variables.clone(), left, count: 0 });
+            hands(left.into_iter(), dealer).into_iter().map(|(unit, left)| (unit, share(left))).collect()
+        }
+        settled => vec![(0, settled)],
+    }
+}
+
+impl Cut {
+    pub(crate) fn count(
+        registry: &Registry,
+        document: Document,
+        units: usize,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let (mut job, portable) = Job::portable(registry, document)?;
+        let parts = (PARTS_PER_UNIT * units).min(MOST_PARTS).div_ceil(job.puzzle_count().max(1));
+        let keeper = Arc::new(Keeper::cutting(parts));
+        job.keeper = Some(keeper.clone());
+        let reports = job.solve(control, &mut io::sink())?;
+        let (mut warnings, mut whole) = (job.warnings().to_vec(), keeper.progress());
+        let (mut shares, mut dealer) = (vec![Progress::new(); units], dealer(units));
+        for (puzzle, report) in reports.into_iter().enumerate() {
+            match (whole.remove(&puzzle), report.error) {
+                (Some(Entry { state, effort }), _) => {
+                    for (unit, state) in deal(state, units, &mut dealer) {
+                        shares[unit].insert(puzzle, Entry { state, effort: effort.clone() });
+                    }
+                }
+                (None, Some(error)) => warnings.push(format!("left out: {}", error.brief())),
+                (None, None) if report.stop.is_some() => {
+                    return Err(Error::input("the time limit came before the count was cut")
+                        .hint("raise search.time_limit, which applies to each call"));
+                }
+                (None, None) => return Err(Error::input("this kind counts by a method that can't be split")),
+            }
+        }
+        let work = Work::Count { problem: portable.identity()? };
+        let problem = portable.to_toml()?;
+        let mut inputs = portable.files;
+        inputs.insert(PROBLEM.to_owned(), problem);
+        Ok(Self { work, inputs, shares: shares.into_iter().map(Share::Count).collect(), warnings })
+    }
+
+    pub(crate) fn experiment(registry: &Registry, plan: &Plan, units: usize) -> Result<Self, Error> {
+        let (mut inputs, mut instances) = (BTreeMap::new(), HashMap::new());
+        let mut shares = vec![(Runs::default(), BTreeSet::new()); units];
+        for ((place, trial), unit) in plan.trials.iter().enumerate().zip(dealer(units)) {
+            let varied = trial.key.varied.iter().filter(|varied| !varied.is_setting);
+            let instance = (&trial.key.problem, varied.collect::<Vec<_>>());
+            if !instances.contains_key(&instance) {
+                let (_, portable) = Job::portable(registry, trial.document(registry, &plan.folder)?)?;
+                let problem = portable.to_toml()?;
+                let name = name_by_content(&problem, Path::new(PROBLEM));
+                instances
+                    .insert(instance.clone(), (name.clone(), Vec::from_iter(portable.files.keys().cloned())));
+                inputs.extend(portable.files.into_iter().chain([(name, problem)]));
+            }
+            let ((runs, needed), (copy, files)) = (&mut shares[unit], &instances[&instance]);
+            needed.extend(files.iter().chain([copy]).cloned());
+            runs.left.push((place, Trial::on_copy(trial, copy)));
+        }
+        let share =
+            |(runs, needed)| Share::Runs(Runs { inputs: Vec::from_iter::<BTreeSet<_>>(needed), ..runs });
+        let work = Work::Experiment { title: plan.title.clone(), runs: plan.trials.len() };
+        Ok(Self { work, inputs, shares: shares.into_iter().map(share).collect(), warnings: Vec::new() })
+    }
+
+    /// How many units have nothing to do.
+    pub(crate) fn empty_units(&self) -> usize {
+        self.shares.iter().filter(|share| share.left() == 0).count()
+    }
+}

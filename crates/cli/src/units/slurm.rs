@@ -1,0 +1,143 @@
+//! A Slurm job array that runs units, after the manual pages of `sbatch` and `slurm.conf`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use super::folder::LOGS;
+use super::{Folder, list};
+use crate::Error;
+use crate::stored::cant_write;
+
+/// What Slurm allows if its configuration does not say.
+const USUAL_ARRAY_LIMIT: usize = 1000;
+
+pub(crate) struct Array {
+    program: String,
+    folder: String,
+    /// The units of each task.
+    tasks: Vec<Vec<usize>>,
+    at_once: Option<usize>,
+}
+
+/// The most tasks of one array, from the output of `scontrol show config`.
+fn array_limit(config: &str) -> Option<usize> {
+    let entries = config.lines().filter_map(|line| line.split_once('='));
+    let limits = entries.filter_map(|(key, value)| match key.trim() {
+        "MaxArraySize" => value.trim().parse().ok(),
+        // Each task counts as a job, and the queue is everyone's.
+        "MaxJobCount" => value.trim().parse().ok().map(|jobs: usize| jobs / 2),
+        "SchedulerParameters" => {
+            value.trim().split(',').find_map(|option| option.strip_prefix("max_array_tasks=")?.parse().ok())
+        }
+        _ => None,
+    });
+    limits.min()
+}
+
+fn absolute(path: &Path) -> Result<String, Error> {
+    let whole =
+        std::path::absolute(path).map_err(|error| Error::input(format!("{}: {error}", path.display())))?;
+    whole.into_os_string().into_string().map_err(|_| {
+        Error::input(format!("a script can't name {}, which is not UTF-8", path.display())).hint("rename it")
+    })
+}
+
+/// One word of an `#SBATCH` line, which is not read by a shell, and can't hold a line break.
+fn directive_word(word: &str) -> Option<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=.,:/%@+".contains(c);
+    match word {
+        _ if word.contains(char::is_control) => None,
+        _ if word.chars().all(is_plain) => Some(word.to_owned()),
+        _ => Some(format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\""))),
+    }
+}
+
+impl Array {
+    /// Spreads `units` over at most `most_tasks` tasks, and no more than the cluster allows.
+    pub(crate) fn new(
+        folder: &Folder,
+        units: &[usize],
+        program: &Path,
+        most_tasks: Option<usize>,
+        at_once: Option<usize>,
+    ) -> Result<Self, Error> {
+        let config = Command::new("scontrol").args(["show", "config"]).stdin(Stdio::null()).output().ok();
+        let limit = config.and_then(|config| array_limit(&String::from_utf8_lossy(&config.stdout)));
+        let count =
+            units.len().min(limit.unwrap_or(USUAL_ARRAY_LIMIT).max(1)).min(most_tasks.unwrap_or(usize::MAX));
+        let edge = |task: usize| task * units.len() / count;
+        let tasks = (0..count).map(|task| units[edge(task)..edge(task + 1)].to_vec()).collect();
+        Ok(Self { program: absolute(program)?, folder: absolute(&folder.path)?, tasks, at_once })
+    }
+
+    pub(crate) fn tasks(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Refuses the options of `sbatch` that would replace the script or its array.
+    pub(crate) fn check(options: &[String]) -> Result<(), Error> {
+        let is_ours = |option: &&String| {
+            let name = option.split('=').next().unwrap_or_default();
+            // Long options may be cut short.
+            name.starts_with("-a")
+                || name.len() > 3 && ["--array", "--wrap"].iter().any(|ours| ours.starts_with(name))
+        };
+        options.iter().find(is_ours).map_or(Ok(()), |option| {
+            Err(Error::input(format!("csp makes the array and its script, so it can't pass on {option:?}"))
+                .hint("limit the array with --tasks N or --at-once N"))
+        })
+    }
+
+    /// The batch script, with `options` among its own, over which they win.
+    pub(crate) fn script(&self, options: &[String]) -> Result<String, Error> {
+        let throttle = self.at_once.map(|most| format!("%{most}")).unwrap_or_default();
+        let mut script = format!(
+            "#!/bin/sh\n#SBATCH --job-name=csp\n#SBATCH --array=0-{}{throttle}\n#SBATCH --requeue\n\
+             #SBATCH --open-mode=append\n",
+            self.tasks.len() - 1
+        );
+        // A backslash turns off every pattern of a file's name; the logs then go where Slurm puts them.
+        let logs = format!("--output={}/{LOGS}/%A_%a.log", self.folder.replace('%', "%%"));
+        script.extend(
+            directive_word(&logs).filter(|_| !logs.contains('\\')).map(|word| format!("#SBATCH {word}\n")),
+        );
+        if !options.is_empty() {
+            let words = options.iter().map(|option| directive_word(option)).collect::<Option<Vec<_>>>();
+            let words =
+                words.ok_or_else(|| Error::input("a script can't hold an option with a line break"))?;
+            script += &format!("#SBATCH {}\n", words.join(" "));
+        }
+        script += "case $SLURM_ARRAY_TASK_ID in\n";
+        for (task, units) in self.tasks.iter().enumerate() {
+            script += &format!("{task}) units={} ;;\n", list(units).join(","));
+        }
+        let command = shlex::try_join([&*self.program, "work", &self.folder]).map_err(Error::input)?;
+        Ok(script
+            + &format!("esac\nexec {command} --unit \"$units\" --threads \"${{SLURM_CPUS_PER_TASK:-1}}\"\n"))
+    }
+
+    /// Hands the script to `sbatch`, and returns what that said.
+    pub(crate) fn submit(&self, options: &[String]) -> Result<Output, Error> {
+        let (script, logs) = (self.script(&[])?, Path::new(&self.folder).join(LOGS));
+        std::fs::create_dir_all(&logs).map_err(cant_write(&logs))?;
+        let mut sbatch = Command::new("sbatch");
+        // The environment would win over the script.
+        sbatch.args(options).env_remove("SBATCH_ARRAY_INX");
+        let run = sbatch.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let output = run.and_then(|mut child| {
+            // If it refuses an option it reads nothing, and says why below.
+            child.stdin.take().into_iter().for_each(|mut pipe| _ = pipe.write_all(script.as_bytes()));
+            child.wait_with_output()
+        });
+        let output = output.map_err(|error| {
+            Error::failure(format!("can't run sbatch: {error}"))
+                .hint("submit from a machine of the cluster, or run the units with `csp work`")
+        })?;
+        if output.status.success() {
+            return Ok(output);
+        }
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        Err(Error::failure(format!("Slurm refused the job:\n{}", said.trim_end())))
+    }
+}
