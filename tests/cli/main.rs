@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod docs;
+mod editors;
 mod examples;
 mod explain;
 mod language;

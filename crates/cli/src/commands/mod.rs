@@ -1,10 +1,12 @@
 //! The command line.
 
 mod console;
+mod examples;
 mod experiment;
 mod flatzinc;
 mod merge;
 mod minizinc;
+mod schema;
 mod solve;
 mod split;
 mod status;
@@ -16,25 +18,19 @@ mod work;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 pub use flatzinc::flatzinc_main;
 use solve::{File, Flags, Goals};
 
 use crate::run::Question;
 use crate::{Control, Error, Registry};
 
-const EXAMPLES: &str = "Examples:
-  csp queens 8                      Draws a board
-  csp queens 14 --count             Counts the boards
-  csp solve puzzle.toml --all       Lists the solutions of a problem file
-  csp solve --kind sudoku many.txt  Solves each puzzle of a file
-  csp explain puzzle.toml           Says why there is no solution";
-
 /// Solves N-Queens and other constraint problems
 #[derive(Parser)]
-#[command(name = "csp", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(name = "csp", version, after_help = examples::MAIN, args_override_self = true)]
 enum Command {
     /// Solves a problem file or a puzzle file
+    #[command(after_help = examples::SOLVE)]
     Solve {
         #[command(flatten)]
         file: File,
@@ -44,6 +40,7 @@ enum Command {
         flags: Flags,
     },
     /// Solves an N-Queens board, without a file
+    #[command(after_help = examples::QUEENS)]
     Queens {
         /// The side of the board
         #[arg(allow_negative_numbers = true)]
@@ -54,6 +51,7 @@ enum Command {
         flags: Flags,
     },
     /// Says why a problem has no solution
+    #[command(after_help = examples::EXPLAIN)]
     Explain {
         #[command(flatten)]
         file: File,
@@ -61,22 +59,35 @@ enum Command {
         flags: Flags,
     },
     /// Compares settings over problems and seeds, and writes a report
+    #[command(after_help = examples::EXPERIMENT)]
     Experiment(experiment::Command),
     /// Cuts a count or an experiment into work units
+    #[command(after_help = examples::SPLIT)]
     Split(split::Command),
     /// Runs work units
+    #[command(after_help = examples::WORK)]
     Work(work::Command),
     /// Sends the unfinished units to Slurm, as a job array
+    #[command(after_help = examples::SUBMIT)]
     Submit(submit::Command),
     /// Shows how far a folder of units is, and the time left
+    #[command(after_help = examples::STATUS)]
     Status(status::Command),
     /// Adds up the units: prints the count, or writes the experiment's report
+    #[command(after_help = examples::MERGE)]
     Merge(merge::Command),
     /// One run of an experiment
     #[command(hide = true)]
     ExperimentRun,
     /// Lists the problem kinds, constraints and heuristics
     List,
+    /// Prints a JSON Schema of problem and experiment files, for editors
+    Schema,
+    /// Prints a script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Connects csp to MiniZinc
     #[command(subcommand)]
     Minizinc(minizinc::Command),
@@ -125,8 +136,23 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
         Command::Merge(command) => command.run(registry, &control),
         Command::ExperimentRun => crate::experiment::serve(registry),
         Command::List => list(registry),
+        Command::Schema => Ok(writeln!(io::stdout(), "{:#}", schema::schema(registry)).map(|()| 0)?),
+        Command::Completions { shell } => completions(shell),
         Command::Minizinc(command) => command.run(),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<u8, Error> {
+    // The generators would offer hidden commands too.
+    let shown = Command::command()
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .cloned()
+        .collect::<Vec<_>>();
+    let (mut command, mut script) =
+        (clap::Command::new("csp").version(env!("CARGO_PKG_VERSION")).subcommands(shown), Vec::new());
+    clap_complete::generate(shell, &mut command, "csp", &mut script);
+    Ok(io::stdout().write_all(&script).map(|()| 0)?)
 }
 
 fn list(registry: &Registry) -> Result<u8, Error> {

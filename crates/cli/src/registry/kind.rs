@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::{Document, Error, Input, Report, Run};
 
 /// The keys of `[problem]` that every kind has.
-const COMMON_KEYS: &[&str] = &["kind", "constraints", "minimize", "maximize", "output"];
+pub(crate) const COMMON_KEYS: &[&str] = &["kind", "constraints", "minimize", "maximize", "output"];
 
 /// A value of `kind` in a problem file: its keys, and how they become puzzles.
 pub trait Kind: Send + Sync + 'static {
@@ -73,6 +73,8 @@ pub(crate) struct AnyKind {
     pub(crate) name: &'static str,
     pub(crate) summary: &'static str,
     pub(crate) extensions: &'static [&'static str],
+    /// Its own keys of `[problem]`.
+    pub(crate) keys: &'static [&'static str],
     pub(crate) load: Box<Loader>,
 }
 
@@ -84,6 +86,7 @@ impl AnyKind {
             let instance = |puzzle| Box::new((kind.clone(), puzzle)) as Box<dyn Instance>;
             Ok(puzzles.into_iter().map(|puzzle| puzzle.map(instance)).collect())
         };
-        Self { name: K::NAME, summary: K::SUMMARY, extensions: K::EXTENSIONS, load: Box::new(load) }
+        let keys = serde_aux::serde_introspection::serde_introspect::<K::Keys>();
+        Self { name: K::NAME, summary: K::SUMMARY, extensions: K::EXTENSIONS, keys, load: Box::new(load) }
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 pub use catalog::Catalog;
 use csp_core::{Branching, PropagationPolicy, QueueOrder, RestartPolicy, ValueOrder, VariableOrder};
 pub use kind::Kind;
-pub(crate) use kind::{AnyKind, Instance, Instances};
+pub(crate) use kind::{AnyKind, COMMON_KEYS, Instance, Instances};
 
 use crate::{Document, Error};
 
@@ -77,6 +77,10 @@ impl Registry {
         }
         document.put(&format!("--kind {kind}"), "problem.kind", kind.into())?;
         Ok(document)
+    }
+
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &AnyKind> {
+        self.kinds.iter()
     }
 
     /// The kind that `document` names.
