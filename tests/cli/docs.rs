@@ -24,7 +24,7 @@ fn run(page: &str) {
     std::os::unix::fs::symlink(fs::canonicalize("examples").unwrap(), folder.path().join("examples"))
         .unwrap();
     // `cargo test` has built the examples, so `cargo run --example NAME [--] ...` need only start one.
-    let shell = r#"csp() { "$PROGRAMS/csp" "$@"; }
+    let shell = r#"PATH=$PROGRAMS:$PATH
         cargo() { name=$3; shift 3; [ "$1" = -- ] && shift; "$PROGRAMS/examples/$name" "$@"; }
         exec 2>&1"#;
     let (text, mut commands) = (fs::read_to_string(page).unwrap(), 0);
@@ -41,6 +41,8 @@ fn run(page: &str) {
                 let mut sh = Command::new("sh");
                 sh.args(["-c", &format!("{shell}\n{command}")])
                     .env("PROGRAMS", programs)
+                    // An installed Slurm must not go looking for a cluster.
+                    .env("SLURM_CONF", "/dev/null")
                     .current_dir(&folder);
                 let output = String::from_utf8(sh.output().unwrap().stdout).unwrap();
                 assert!(
@@ -106,6 +108,17 @@ fn the_contributing_page_names_what_exists() {
 #[test]
 fn the_pages_of_the_laboratory_run() {
     ["docs/heuristics.md", "docs/experiments.md"].into_iter().for_each(run);
+}
+
+#[test]
+fn the_checkpoints_page_runs() {
+    run("docs/long-runs.md");
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn the_clusters_page_runs() {
+    run("docs/clusters.md");
 }
 
 #[test]

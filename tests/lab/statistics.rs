@@ -74,9 +74,12 @@ fn only_answers_that_cant_both_be_right_disagree() {
             (record.result.status, record.result.objective) = ("optimal".into(), Some(objective));
         }
     }));
-    for (is_maximized, found, is_impossible) in [(false, 4, true), (false, 6, false), (true, 6, true), (true, 5, false)] {
+    for (is_maximized, found, is_impossible) in
+        [(false, 4, true), (false, 6, false), (true, 6, true), (true, 5, false)]
+    {
         let mut records = sample();
-        for (record, (status, objective)) in records.iter_mut().zip([("optimal", 5), ("satisfiable", found)]) {
+        for (record, (status, objective)) in records.iter_mut().zip([("optimal", 5), ("satisfiable", found)])
+        {
             (record.result.status, record.result.objective) = (status.into(), Some(objective));
             record.result.is_maximized = Some(is_maximized);
         }

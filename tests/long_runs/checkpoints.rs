@@ -34,7 +34,11 @@ fn counts_that_are_killed_again_and_again_end_exact() {
                 Some(_) => break output,
             }
         };
-        assert_eq!(String::from_utf8_lossy(&answer.stdout), format!("{expected} solutions\n"), "{keys}: {answer:?}");
+        assert_eq!(
+            String::from_utf8_lossy(&answer.stdout),
+            format!("{expected} solutions\n"),
+            "{keys}: {answer:?}"
+        );
         assert!(kills > 0, "{keys}");
     }
 }
@@ -49,9 +53,13 @@ fn each_call_goes_on_where_a_limit_stopped_the_last() {
         "value_order=random",
         "propagation=forward-checking",
     ];
-    for (file, expected) in [("q.toml", vec![92]), ("v.fzn", vec![views_count()]), ("s.sdk", vec![288, 72, 0])] {
+    for (file, expected) in
+        [("q.toml", vec![92]), ("v.fzn", vec![views_count()]), ("s.sdk", vec![288, 72, 0])]
+    {
         let (mut calls, command) = (0, format!("solve {file} --count --checkpoint {file}.json"));
-        let limited = |calls: usize| format!("{command} --set search.node_limit=37 --set search.{}", settings[calls % 5]);
+        let limited = |calls: usize| {
+            format!("{command} --set search.node_limit=37 --set search.{}", settings[calls % 5])
+        };
         while folder.results(&limited(calls)).0 == 3 {
             calls += 1;
         }
@@ -76,7 +84,8 @@ fn a_finished_checkpoint_answers_without_searching() {
 fn a_deep_tree_makes_a_small_checkpoint() {
     let model = "[problem]\nkind = \"model\"\n[variables]\nx = { shape = [20000], domain = \"bool\" }";
     let folder = Folder::with(&[("p.toml", model)]);
-    let count = || folder.results("solve p.toml --count --checkpoint c --set search.node_limit=21000").1.remove(0);
+    let count =
+        || folder.results("solve p.toml --count --checkpoint c --set search.node_limit=21000").1.remove(0);
     assert!(count()["count"].as_u64().unwrap() + 10_000 < count()["count"].as_u64().unwrap());
     assert!(folder.read("c").len() < 1_000_000);
 }
@@ -85,7 +94,8 @@ fn a_deep_tree_makes_a_small_checkpoint() {
 fn an_optimisation_keeps_its_best_solution() {
     for (sense, sign) in [("minimize", 1), ("maximize", -1)] {
         let objective = format!("{sense} = \"{sign} * sum([abs(queens[i] - i) * (i + 1) for i in 0..n-1])\"");
-        let folder = Folder::with(&[("p.toml", &format!("[problem]\nkind = \"nqueens\"\nn = 8\n{objective}"))]);
+        let folder =
+            Folder::with(&[("p.toml", &format!("[problem]\nkind = \"nqueens\"\nn = 8\n{objective}"))]);
         let cost = |board: &serde_json::Value| -> i64 {
             (0..8).map(|row| (board["queens"][row as usize].as_i64().unwrap() - row).abs() * (row + 1)).sum()
         };
@@ -94,8 +104,8 @@ fn an_optimisation_keeps_its_best_solution() {
         let mut costs = Vec::new();
         for (call, nodes) in [60, 0, 100, 0, 150, 1_000_000, 0].into_iter().enumerate() {
             let method = ["", "--set search.variable_order=input"][usize::from(call == 0)];
-            let (status, results) =
-                folder.results(&format!("solve p.toml --checkpoint c --set search.node_limit={nodes} {method}"));
+            let (status, results) = folder
+                .results(&format!("solve p.toml --checkpoint c --set search.node_limit={nodes} {method}"));
             costs.push(cost(&results[0]["solutions"][0]));
             assert_eq!(results[0]["objective"], sign * costs[call]);
             assert_eq!(status == 0, results[0]["status"] == "optimal");
@@ -116,7 +126,8 @@ fn a_signal_saves_the_count_so_far() {
         assert_eq!(output.status.code(), Some(status));
         let printed: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         let saved: serde_json::Value = serde_json::from_str(&folder.read("saved.json")).unwrap();
-        let (_, state) = saved["content"]["puzzles"]["0"]["state"].as_object().unwrap().iter().next().unwrap();
+        let (_, state) =
+            saved["content"]["puzzles"]["0"]["state"].as_object().unwrap().iter().next().unwrap();
         assert_eq!(state.get("count").unwrap_or(&state["tally"]), &printed["count"]);
     }
 }
@@ -135,7 +146,10 @@ fn what_cant_be_resumed_is_refused_before_it_starts() {
         ("queens 8 --count --trace t.html", "cannot be used with"),
     ] {
         let said = folder.csp(&format!("{arguments} --checkpoint c"), 2);
-        assert!(said.contains(words) && !said.contains("solutions\n") && !folder.has("c"), "{arguments}: {said}");
+        assert!(
+            said.contains(words) && !said.contains("solutions\n") && !folder.has("c"),
+            "{arguments}: {said}"
+        );
     }
     assert!(folder.csp("queens 30 --count --checkpoint no/such/folder", 1).contains("can't write"));
     assert!(folder.csp("queens 8 --count --checkpoint .", 2).contains("not a plain file"));
@@ -203,7 +217,9 @@ fn a_write_that_fails_leaves_the_last_good_checkpoint() {
     let good = folder.read("c");
     // No file may grow: at all, or past the first block.
     for blocks in [0, 1] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; \"$CSP\" {command} --set search.node_limit=250; echo $?");
+        let script = format!(
+            "trap '' XFSZ; ulimit -f {blocks}; \"$CSP\" {command} --set search.node_limit=250; echo $?"
+        );
         let said = shell(&folder, &["sh"], &script);
         assert!(said.contains("can't write c") && said.ends_with("\n1\n"), "{said}");
         assert_eq!((folder.read("c"), std::fs::read_dir(folder.path()).unwrap().count()), (good.clone(), 2));
@@ -226,7 +242,11 @@ fn a_disk_that_fills_in_mid_count_loses_nothing_that_was_saved() {
             cp saved.json ../good; (count 2); echo "status $?"; cmp saved.json ../good
             rm filler; count 3"#
         );
-        let said = shell(&Folder::with(&[]), &["timeout", "600", "unshare", "--map-root-user", "--mount", "sh"], &script);
+        let said = shell(
+            &Folder::with(&[]),
+            &["timeout", "600", "unshare", "--map-root-user", "--mount", "sh"],
+            &script,
+        );
         assert!(said.ends_with(&format!("(os error 28)\nstatus 1\n{expected} solutions\n")), "{said}");
     }
 }

@@ -33,12 +33,25 @@ const EXPERIMENT: &str = "[experiment]\nproblems = [\"small.toml\"]\nseeds = \"1
 #[ignore = "needs Slurm, and root"]
 fn slow_a_cluster_that_loses_a_node_gives_what_one_machine_does() {
     let count = queens("n = 18") + "simd = \"scalar\"\ncheckpoint_every = \"50ms\"";
-    let folder = Folder::with(&[("p.toml", &count), ("small.toml", &queens("n = 12")), ("e.toml", EXPERIMENT)]);
+    let folder =
+        Folder::with(&[("p.toml", &count), ("small.toml", &queens("n = 12")), ("e.toml", EXPERIMENT)]);
     folder.run(&["split", "p.toml", "--units", "20", "--out", AWKWARD], 0);
     folder.csp("split e.toml --units 12 --out lab", 0);
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/long_runs/cluster.sh");
     let output = Command::new("unshare")
-        .args(["--net", "--pid", "--mount-proc", "--kill-child", "timeout", "900", "sh", script, "sh", "-c", SESSION])
+        .args([
+            "--net",
+            "--pid",
+            "--mount-proc",
+            "--kill-child",
+            "timeout",
+            "900",
+            "sh",
+            script,
+            "sh",
+            "-c",
+            SESSION,
+        ])
         .envs([("CSP", CSP), ("COUNT", AWKWARD)])
         .current_dir(folder.path())
         .output()

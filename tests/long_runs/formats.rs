@@ -19,14 +19,19 @@ fn checkpoints_of_format_1_resume() {
         ("halves", "queens 15 --count", 2_279_184),
         ("rows", "queens 17 --count --set problem.variant=toroidal", 140_692),
         ("tree", "queens 9 --count", 352),
-        ("random", "solve random.toml --count --seed 3", folder.counts("solve random.toml --count --seed 3")[0]),
+        (
+            "random",
+            "solve random.toml --count --seed 3",
+            folder.counts("solve random.toml --count --seed 3")[0],
+        ),
     ] {
         let command = format!("{problem} --checkpoint {name}.json");
         let (status, so_far) = folder.results(&format!("{command} --time-limit 0s"));
         assert!(status == 3 && (1..expected).contains(&so_far[0]["count"].as_u64().unwrap()), "{so_far:?}");
         assert_eq!(folder.counts(&command), [expected], "{name}");
     }
-    let best = |more: &str| folder.results(&format!("solve best.toml {more}")).1[0]["objective"].as_i64().unwrap();
+    let best =
+        |more: &str| folder.results(&format!("solve best.toml {more}")).1[0]["objective"].as_i64().unwrap();
     assert!(best("--checkpoint best.json --set search.node_limit=0") > best(""));
     assert_eq!(best("--checkpoint best.json"), best(""));
 }

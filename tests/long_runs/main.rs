@@ -56,7 +56,8 @@ impl Folder {
     fn rows(&self, experiment: &str) -> Vec<Vec<String>> {
         let text = self.read(&format!("{experiment}/runs.csv"));
         let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
-        let mut rows: Vec<Vec<String>> = rows.map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect();
+        let mut rows: Vec<Vec<String>> =
+            rows.map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect();
         for varying in ["seconds", "machine"] {
             let column = rows[0].iter().position(|name| name == varying).unwrap();
             rows.iter_mut().for_each(|row| _ = row.remove(column));
@@ -78,7 +79,8 @@ fn wait_until(mut condition: impl FnMut() -> bool) {
 }
 
 fn send(signal: &str, child: &Child) {
-    let kill = std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status();
+    let kill =
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status();
     assert!(kill.unwrap().success());
 }
 

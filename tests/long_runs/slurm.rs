@@ -36,7 +36,10 @@ fn the_array_runs_each_unfinished_unit_within_the_clusters_limit() {
         assert_eq!(output.stdout, b"Submitted batch job 7\n", "{output:?}");
         assert_eq!(folder.read("options"), "-p\nlong\n--comment=two words\n");
         let script = folder.read("script");
-        assert!(script.contains(&format!("#SBATCH --array=0-{}\n#SBATCH --requeue\n", tasks - 1)), "{script}");
+        assert!(
+            script.contains(&format!("#SBATCH --array=0-{}\n#SBATCH --requeue\n", tasks - 1)),
+            "{script}"
+        );
         assert!(!script.contains("=0 ") && !script.contains("=5"), "{script}");
         for task in 0..tasks {
             let mut sh = Command::new("sh");
@@ -54,10 +57,16 @@ fn a_refusal_comes_in_slurms_words_and_printing_submits_nothing() {
     folder.csp("split p.toml --units 5 --out job", 0);
     let refused = submit(&folder, &["job", "--", "--partition=x"]);
     assert_eq!(refused.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("sbatch: error: invalid partition specified: x"));
-    let printed = submit(&folder, &["job", "--print", "--tasks", "2", "--at-once", "1", "--", "--comment=a \"b\""]);
+    assert!(
+        String::from_utf8_lossy(&refused.stderr).contains("sbatch: error: invalid partition specified: x")
+    );
+    let printed =
+        submit(&folder, &["job", "--print", "--tasks", "2", "--at-once", "1", "--", "--comment=a \"b\""]);
     let script = String::from_utf8(printed.stdout).unwrap();
-    assert!(script.contains("--array=0-1%1\n") && script.contains(r#"#SBATCH "--comment=a \"b\"""#), "{script}");
+    assert!(
+        script.contains("--array=0-1%1\n") && script.contains(r#"#SBATCH "--comment=a \"b\"""#),
+        "{script}"
+    );
     for option in ["--array=1-3", "-a1", "--wrap=true", "--comment=a\nreboot"] {
         assert_eq!(submit(&folder, &["job", "--print", "--", option]).status.code(), Some(2), "{option}");
     }

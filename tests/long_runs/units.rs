@@ -54,7 +54,8 @@ fn workers_that_race_and_are_killed_count_each_unit_once() {
     for (keys, expected) in [("n = 16", 14_772_512), ("n = 12\nmodel = \"all-different\"", 14_200)] {
         let (folder, mut patience) = (split_queens(keys, 5), 30.0);
         while !folder.csp("status job", 0).starts_with("5 of 5") {
-            let start = |unit: &str| folder.start(&format!("work job {unit} --set search.checkpoint_every=2ms"));
+            let start =
+                |unit: &str| folder.start(&format!("work job {unit} --set search.checkpoint_every=2ms"));
             let workers = ["", "--unit 0-4", "--unit 3,1"].map(start);
             std::thread::sleep(Duration::from_secs_f64(random.random_range(0.0..patience) / 1000.0));
             for mut worker in workers {
@@ -75,7 +76,10 @@ fn a_unit_goes_on_from_its_checkpoint() {
     let work = || folder.command(&["work", "job", "--set", "search.node_limit=300"]).status().unwrap().code();
     assert_eq!(work(), Some(3));
     let status = folder.csp("status job", 0);
-    assert!(status.starts_with("0 of 2") && !status.contains("(0%") && status.contains("Time left: about"), "{status}");
+    assert!(
+        status.starts_with("0 of 2") && !status.contains("(0%") && status.contains("Time left: about"),
+        "{status}"
+    );
     assert!((0..100).any(|_| work() == Some(0)));
     assert_eq!(folder.counts("merge job"), [352]);
     assert_eq!(fs::read_dir(folder.path().join("job/checkpoints")).unwrap().count(), 0);
@@ -85,7 +89,9 @@ fn a_unit_goes_on_from_its_checkpoint() {
 fn status_names_what_runs_and_a_signal_saves_it() {
     let folder = split_queens("n = 25", 3);
     let worker = folder.start("work job --unit 1 --threads 1 --set search.checkpoint_every=1ms");
-    wait_until(|| folder.has("job/checkpoints/1.json") && folder.csp("status job", 0).contains("Running: 1\n"));
+    wait_until(|| {
+        folder.has("job/checkpoints/1.json") && folder.csp("status job", 0).contains("Running: 1\n")
+    });
     send("TERM", &worker);
     assert_eq!(worker.wait_with_output().unwrap().status.code(), Some(143));
     assert!(!folder.csp("status job", 0).contains("Running"));
@@ -105,7 +111,8 @@ fn a_missing_or_damaged_result_is_named_and_gives_no_total() {
     let output = folder.command(&["merge", "job"]).output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(1) && output.stdout.is_empty(), "{said}");
-    for words in ["5 units: 0, 1, 2, 3, 4\n", "checksum", "belongs to unit 5", "another job", "not finished"] {
+    for words in ["5 units: 0, 1, 2, 3, 4\n", "checksum", "belongs to unit 5", "another job", "not finished"]
+    {
         assert!(said.contains(words), "{said}");
     }
     assert!(folder.csp("status job", 0).contains("Damaged results, to be run again: 1, 2, 3, 4\n"));
@@ -124,7 +131,8 @@ fn a_missing_or_damaged_result_is_named_and_gives_no_total() {
 fn splitting_again_mends_the_folder_and_another_job_is_refused() {
     let folder = split_queens("n = 9", 3);
     folder.csp("work job --unit 0", 0);
-    let (done, mend) = (folder.read("job/results/0.json"), || folder.csp("split p.toml --units 3 --out job", 0));
+    let (done, mend) =
+        (folder.read("job/results/0.json"), || folder.csp("split p.toml --units 3 --out job", 0));
     for (file, text, words) in [
         ("job/units/1.json", "", "damaged"),
         ("job/job.json", "{}", "damaged"),
@@ -154,7 +162,8 @@ fn splitting_again_mends_the_folder_and_another_job_is_refused() {
 fn bad_requests_are_refused() {
     let folder = split_queens("n = 8", 2);
     folder.write("best.toml", "[problem]\nkind = \"nqueens\"\nn = 8\nminimize = \"queens[0]\"");
-    folder.write("e.toml", "[experiment]\nproblems = [\"p.toml\"]\n[vary]\n\"search.value_order\" = [\"mim\"]");
+    folder
+        .write("e.toml", "[experiment]\nproblems = [\"p.toml\"]\n[vary]\n\"search.value_order\" = [\"mim\"]");
     for (command, words) in [
         ("split p.toml --units 0 --out new", "1..=100000"),
         ("split p.toml --units 100001 --out new", "1..=100000"),
@@ -183,7 +192,10 @@ pub const EXPERIMENT: [(&str, &str); 5] = [
     ),
     ("lab/graphs/a.col", "p edge 3 3\ne 1 2\ne 2 3\ne 1 3\n"),
     ("lab/ring.txt", "p edge 5 5\ne 1 2\ne 2 3\ne 3 4\ne 4 5\ne 5 1\n"),
-    ("lab/graphs/named.toml", "[problem]\nkind = \"coloring\"\nconstraints = [\"colors[0] < len(w)\"]\n[parameters]\nw = { file = \"w\" }"),
+    (
+        "lab/graphs/named.toml",
+        "[problem]\nkind = \"coloring\"\nconstraints = [\"colors[0] < len(w)\"]\n[parameters]\nw = { file = \"w\" }",
+    ),
     ("lab/graphs/w", "a\nb\n"),
 ];
 

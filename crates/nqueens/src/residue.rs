@@ -113,6 +113,7 @@ impl Residue {
     }
 
     /// Whether at most half of the squares are open, where choosing the next line with care beats speed.
+    /// Stored pieces depend on it: see [`Pieces::FORMAT`](crate::Pieces::FORMAT).
     pub(crate) fn is_tight(&self) -> bool {
         2 * self.open.iter().map(|row| row.count_ones() as usize).sum::<usize>() <= self.rows.len().pow(2)
     }
