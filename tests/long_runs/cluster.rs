@@ -64,7 +64,7 @@ fn slow_a_cluster_that_loses_a_node_gives_what_one_machine_does() {
     assert!(log.matches("due to failure of node b").count() >= 2, "{log}");
     assert_eq!(std::fs::read_dir(folder.path().join(AWKWARD).join("logs")).unwrap().count(), 6);
     assert_eq!(folder.run(&["merge", AWKWARD], 0), "666090624 solutions\n");
-    assert_eq!(folder.csp("solve p.toml", 0), "666090624 solutions\n");
+    assert_eq!(folder.counts("solve p.toml"), [666_090_624]);
     folder.csp("merge lab", 0);
     folder.csp("experiment e.toml --out alone", 0);
     assert_eq!(folder.rows("lab"), folder.rows("alone"));

@@ -216,6 +216,18 @@ fn brute_force(model: &Model) -> Vec<Solution> {
         .collect()
 }
 
+/// Divides the count, and stops and resumes each part again and again.
+fn count_in_fits(solver: &Solver, parts: usize) -> u128 {
+    let (mut left, mut total) = (solver.divide(parts).unwrap(), 0);
+    for nodes in 1.. {
+        let Some(part) = left.pop() else { break };
+        let outcome = solver.clone().within([part]).node_limit(nodes * nodes).count().unwrap();
+        total += outcome.count;
+        left.extend(outcome.remaining.unwrap());
+    }
+    total
+}
+
 fn check_one_model(seed: u64) {
     let mut generator = Generator::new(seed);
     (0..5 + generator.below(40)).for_each(|_| generator.add_constraint());
@@ -244,6 +256,8 @@ fn check_one_model(seed: u64) {
 
     let all: BTreeSet<_> = solutions.iter().map(project).collect();
     assert_eq!(generator.solver().count().unwrap().count, all.len() as u128);
+    let divisible = std::iter::repeat_with(|| generator.solver()).find(|solver| solver.divide(1).is_ok());
+    assert_eq!(count_in_fits(&divisible.unwrap(), 1 + generator.below(9)), all.len() as u128);
     assert_lists(generator.solver().solutions().unwrap(), all);
     let optima =
         solutions.iter().filter(|solution| Some(solution.value(cost)) == optimum).map(project).collect();
@@ -255,6 +269,12 @@ fn check_one_model(seed: u64) {
     {
         let best = solver.best().unwrap();
         assert_eq!((best.complete, best.solution.map(|solution| solution.value(cost))), (true, optimum));
+    }
+
+    // A checkpoint keeps this bound, and later calls rely on it.
+    let stopped = generator.solver().node_limit(generator.below(12) as u64).best().unwrap();
+    if let Some((bound, optimum)) = stopped.bound.zip(optimum) {
+        assert!(if maximizes { -bound } else { bound } <= optimum);
     }
 
     let mut search = Solver::new(&model).audit(generator.below(2) == 0).incremental().unwrap();

@@ -9,7 +9,8 @@ use csp_problem::spelling::counted;
 
 use super::console::with_console;
 use super::experiment::conclude;
-use super::solve::{Display, answer};
+use super::flags::Display;
+use super::solve::answer;
 use super::work::open_count;
 use crate::checkpoint::{Keeper, Progress};
 use crate::run::Question;

@@ -3,6 +3,7 @@
 mod console;
 mod examples;
 mod experiment;
+mod flags;
 mod flatzinc;
 mod merge;
 mod minizinc;
@@ -19,8 +20,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use flags::{File, Flags, Goals};
 pub use flatzinc::flatzinc_main;
-use solve::{File, Flags, Goals};
 
 use crate::run::Question;
 use crate::{Control, Error, Registry};
@@ -120,12 +121,13 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
     };
     match command {
         Command::Solve { file, goals, flags } => {
-            let document = file.open(registry, Question::Solve, &goals, &flags, &control)?;
+            let document = solve::open(registry, &file, Question::Solve, (&goals, &flags), &control)?;
             ask(Question::Solve, document, Some(file), goals, flags)
         }
         Command::Queens { n, goals, flags } => ask(Question::Solve, solve::queens(&n)?, None, goals, flags),
         Command::Explain { file, flags } => {
-            let document = file.open(registry, Question::Explain, &Goals::default(), &flags, &control)?;
+            let document =
+                solve::open(registry, &file, Question::Explain, (&Goals::default(), &flags), &control)?;
             ask(Question::Explain, document, None, Goals::default(), flags)
         }
         Command::Experiment(command) => command.run(registry, &control),

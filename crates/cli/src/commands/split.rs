@@ -7,7 +7,7 @@ use clap::Args;
 use csp_problem::spelling::counted;
 
 use super::console::with_console;
-use super::solve::{File, set_keys};
+use super::flags::{File, set_keys};
 use crate::experiment::{Launcher, Plan};
 use crate::units::{Cut, Folder, MOST_UNITS};
 use crate::{Control, Error, Registry};

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::console::{Console, catch_signals, with_console};
-use super::solve::set_keys;
+use super::flags::set_keys;
 use crate::checkpoint::{Keeper, Progress};
 use crate::experiment::{Launcher, Trial};
 use crate::run::Status;

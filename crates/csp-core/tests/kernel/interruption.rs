@@ -76,8 +76,7 @@ fn a_count_that_is_stopped_deep_down_says_what_remains() {
     let outcome =
         Solver::new(&model).variable_order(InputOrder).node_limit(LENGTH as u64 - 1).count().unwrap();
     let remaining = outcome.remaining.unwrap();
-    let depths = [0, remaining.len() - 1].map(|at| remaining[at].atoms().count());
-    assert!(remaining.len() >= LENGTH - 1 && depths[0] >= LENGTH - 1 && depths[1] == 1, "{depths:?}");
+    assert!(remaining[0].atoms().len() >= LENGTH - 1 && remaining[0].forks().len() >= LENGTH - 2);
 }
 
 #[test]
