@@ -43,7 +43,11 @@ fn has(row: &[u64], bit: usize) -> bool {
 
 #[inline]
 fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.enumerate().flat_map(|(at, word)| csp_core::internal::ones(word).map(move |bit| 64 * at + bit))
+    words.enumerate().flat_map(|(at, mut word)| {
+        std::iter::from_fn(move || {
+            (word != 0).then(|| (64 * at + word.trailing_zeros() as usize, word &= word - 1).0)
+        })
+    })
 }
 
 impl Matching {
