@@ -19,10 +19,10 @@ pub use {
 };
 
 /// How deeply brackets and operators may nest in one expression.
-pub const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 /// The most variables that a problem's arrays may hold.
-pub const MAX_VARIABLES: usize = 10_000_000;
+const MAX_VARIABLES: usize = 10_000_000;
 /// The most items that a problem's lists, ranges and comprehensions may expand to.
-pub const MAX_EXPANSION: u64 = 20_000_000;
+const MAX_EXPANSION: u64 = 20_000_000;
 /// The most constraints that a problem's rules may become.
-pub const MAX_CONSTRAINTS: usize = 5_000_000;
+const MAX_CONSTRAINTS: usize = 5_000_000;
