@@ -43,6 +43,7 @@ fn run(page: &str) {
                     .env("PROGRAMS", programs)
                     // An installed Slurm must not go looking for a cluster.
                     .env("SLURM_CONF", "/dev/null")
+                    .env("HOME", folder.path())
                     .current_dir(&folder);
                 let output = String::from_utf8(sh.output().unwrap().stdout).unwrap();
                 assert!(
@@ -121,6 +122,12 @@ fn the_checkpoints_page_runs() {
 #[ignore = "needs GNU parallel"]
 fn the_clusters_page_runs() {
     run("docs/clusters.md");
+}
+
+#[test]
+#[ignore = "needs MiniZinc"]
+fn the_flatzinc_page_runs() {
+    run("docs/flatzinc.md");
 }
 
 #[test]

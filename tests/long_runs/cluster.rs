@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::slurm::AWKWARD;
 use crate::{CSP, Folder, queens};
 
-const SESSION: &str = r#"
+const STEPS: &str = r#"
 set -eu
 "$CSP" submit "$COUNT" -- --partition=none 2>refusal || true
 for job in "$COUNT" lab; do
@@ -50,7 +50,7 @@ fn slow_a_cluster_that_loses_a_node_gives_what_one_machine_does() {
             script,
             "sh",
             "-c",
-            SESSION,
+            STEPS,
         ])
         .envs([("CSP", CSP), ("COUNT", AWKWARD)])
         .current_dir(folder.path())

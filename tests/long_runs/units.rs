@@ -1,6 +1,7 @@
 //! `csp split`, `work`, `status` and `merge`.
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use rand::{Rng, SeedableRng};
@@ -183,7 +184,7 @@ fn bad_requests_are_refused() {
     }
 }
 
-pub const EXPERIMENT: [(&str, &str); 5] = [
+const EXPERIMENT: [(&str, &str); 5] = [
     (
         "lab/e.toml",
         "[experiment]\nproblems = [\"graphs/*.col\", \"graphs/named.toml\"]\nseeds = [1, 2]\nnode_limit = 100000\n\
@@ -219,4 +220,26 @@ fn a_split_experiment_gives_the_rows_of_a_whole_one() {
     assert!(folder.csp("merge job", 0).contains("32 of 32 runs done") && folder.has("job/report.html"));
     assert_eq!(folder.rows("job"), folder.rows("whole"));
     assert!(folder.rows("job")[1..].iter().all(|row| row.contains(&"solved".to_owned())));
+}
+
+#[test]
+fn a_worker_that_lacks_the_users_own_kind_stores_nothing() {
+    let problem = std::fs::read_to_string("examples/own/langford.toml").unwrap();
+    let folder = Folder::with(&[("p.toml", &problem), ("e.toml", "[experiment]\nproblems = [\"p.toml\"]")]);
+    let own = |arguments: &str| {
+        let program = std::path::Path::new(crate::CSP).with_file_name("examples/own_puzzle");
+        let output =
+            Command::new(program).args(arguments.split(' ')).current_dir(folder.path()).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    own("split p.toml --count --set problem.n=7 --units 3 --out count");
+    own("split e.toml --units 1 --out runs");
+    for job in ["count", "runs"] {
+        assert!(folder.csp(&format!("work {job}"), 2).contains("unknown kind"));
+        assert!(!folder.has(&format!("{job}/results/0.json")));
+        own(&format!("work {job}"));
+    }
+    // OEIS A014552, with each row and its reverse.
+    assert_eq!(own("merge count"), "52 solutions\n");
 }

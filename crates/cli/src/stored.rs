@@ -71,7 +71,8 @@ pub(crate) trait Sealed: Serialize + DeserializeOwned {
             _ => {}
         }
         // Led by the working directory, a file named `-` is not standard input.
-        let text = Text::open(&Path::new(".").join(path)).map_err(|error| Unread::Damaged(error.brief()))?;
+        let text =
+            Text::open_stored(&Path::new(".").join(path)).map_err(|error| Unread::Damaged(error.brief()))?;
         let malformed = |_| Unread::Damaged(format!("it is cut short, or is no {} of csp", Self::NAME));
         if let Head { format: newer @ 2.. } = serde_json::from_str(&text).map_err(malformed)? {
             return Err(Unread::Newer(newer));

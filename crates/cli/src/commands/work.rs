@@ -203,7 +203,10 @@ impl Worker<'_> {
         };
         let (trials, mut saved): (Vec<&Trial>, _) =
             (runs.left.iter().map(|(_, trial)| trial).collect(), Instant::now());
-        let ran = Launcher::new(&input, self.threads, self.control)?.run_each(&trials, |at, record| {
+        let launcher = Launcher::new(&input, self.threads, self.control)?;
+        // A program that lacks the user's own heuristics must not store each run as an error.
+        launcher.rehearse(&format!("unit {unit}"), trials.iter().copied())?;
+        let ran = launcher.run_each(&trials, |at, record| {
             records.insert(at, record);
             if saved.elapsed() >= SHORTEST_INTERVAL {
                 self.folder.save(unit, share(&records))?;

@@ -23,6 +23,7 @@ use crate::Error;
 const LARGEST_DATA_FILE: u64 = 512;
 
 /// What a [`Kind`](crate::Kind) may use as it reads its keys.
+#[derive(Debug)]
 pub struct Input<'a> {
     document: &'a Document,
     seed: u64,
@@ -107,12 +108,18 @@ impl<'a> Input<'a> {
 }
 
 /// Text that knows where it came from, so that errors can point into it. Its line breaks are all `\n`.
+#[derive(Debug)]
 pub struct Text<'a> {
     source: Source,
     written_at: Option<(&'a Document, Key)>,
 }
 
 impl Text<'_> {
+    /// A file that csp wrote. It may be larger than any that it takes from users.
+    pub(crate) fn open_stored(path: &std::path::Path) -> Result<Self, Error> {
+        Ok(Self { source: Source::read(path, 32 * LARGEST_DATA_FILE)?, written_at: None })
+    }
+
     /// A data file that no problem file names.
     pub(crate) fn open(path: &std::path::Path) -> Result<Self, Error> {
         Ok(Self { source: Source::read(path, LARGEST_DATA_FILE)?, written_at: None })

@@ -72,6 +72,7 @@ pub struct Report {
 
 impl Report {
     /// The report of a search that found `count` solutions, which is all of them if `complete`.
+    #[must_use]
     pub fn new(goal: Goal, engine: impl ToString, count: u128, complete: bool) -> Self {
         let status = match (count, complete) {
             (1.., _) => Verdict::Satisfiable,

@@ -18,6 +18,23 @@ struct Entry<T> {
 }
 
 /// The heuristics of one sort. A problem file chooses one as `"luby"`, or as `{ name = "luby", base = 50 }`.
+///
+/// ```
+/// use csp_cli::{Document, Job, Registry};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Patience {
+///     thousands: Option<u64>,
+/// }
+///
+/// let mut registry = Registry::standard();
+/// registry.restarts.add_with("patient", "Luby, in thousands of failures", |Patience { thousands }| {
+///     Ok(csp_core::Luby::new(1000 * thousands.unwrap_or(1)))
+/// });
+/// let file = "problem = { kind = 'nqueens', n = 8 }\nsearch.restarts = { name = 'patient', thousands = 5 }";
+/// Job::new(&registry, Document::parse("queens.toml", file)?)?;
+/// # Ok::<(), csp_cli::Error>(())
+/// ```
 pub struct Catalog<T> {
     noun: &'static str,
     entries: Vec<Entry<T>>,
@@ -87,4 +104,10 @@ pub(super) fn position(noun: &str, typed: &str, names: &[&str]) -> Result<usize,
     exact
         .or_else(|| names.iter().position(|name| same_name(name, typed)))
         .ok_or_else(|| Error::unknown(noun, typed, names).hint("`csp list` shows them all"))
+}
+
+impl<T: 'static> std::fmt::Debug for Catalog<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Catalog").field("lines", &self.lines()).finish_non_exhaustive()
+    }
 }

@@ -11,6 +11,40 @@ use crate::{Document, Error, Input, Report, Run};
 pub(crate) const COMMON_KEYS: &[&str] = &["kind", "constraints", "minimize", "maximize", "output"];
 
 /// A value of `kind` in a problem file: its keys, and how they become puzzles.
+///
+/// ```
+/// use csp_cli::{Control, Document, Error, Input, Job, Kind, Registry};
+/// use csp_problem::{Problem, Puzzle};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Dice {
+///     n: usize,
+/// }
+///
+/// impl Puzzle for Dice {
+///     fn state(&self, problem: &mut Problem) -> Result<(), csp_core::ModelError> {
+///         problem.array("dice", &[self.n], 1..=6).map(drop)
+///     }
+/// }
+///
+/// struct DiceKind;
+///
+/// impl Kind for DiceKind {
+///     const NAME: &str = "dice";
+///     const SUMMARY: &str = "A throw of n dice";
+///     type Keys = Dice;
+///     type Puzzle = Dice;
+///
+///     fn read(&self, keys: Dice, input: &Input) -> Result<Dice, Error> {
+///         if keys.n > 0 { Ok(keys) } else { Err(input.error("problem.n", "throw at least one")) }
+///     }
+/// }
+///
+/// let file = "problem = { kind = 'dice', n = 2, constraints = ['sum(dice) == 7'] }\nsearch.goal = 'count'";
+/// let job = Job::new(Registry::standard().kind(DiceKind), Document::parse("dice.toml", file)?)?;
+/// assert_eq!(job.solve(&Control::new(), &mut std::io::sink())?[0].count, 6);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Kind: Send + Sync + 'static {
     /// The value of `kind`.
     const NAME: &'static str;

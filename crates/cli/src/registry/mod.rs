@@ -110,3 +110,9 @@ impl Registry {
         ]
     }
 }
+
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Registry").field("contents", &self.contents()).finish_non_exhaustive()
+    }
+}

@@ -21,6 +21,18 @@ pub(crate) struct Status {
 }
 
 /// Starts the clock of a time limit, and lets another thread stop the run. Clones share both.
+///
+/// ```
+/// use csp_cli::{Control, Document, Job, Registry};
+///
+/// let file = "problem = { kind = 'nqueens', n = 25 }\nsearch.goal = 'count'";
+/// let job = Job::new(&Registry::standard(), Document::parse("queens.toml", file)?)?;
+/// let control = Control::new();
+/// let remote = control.clone();
+/// std::thread::spawn(move || remote.cancel());
+/// assert!(!job.solve(&control, &mut std::io::sink())?[0].is_answered());
+/// # Ok::<(), csp_cli::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Control {
     pub(crate) started: Instant,

@@ -312,3 +312,12 @@ impl Job {
         Ok((report, run.printer.pictured))
     }
 }
+
+impl std::fmt::Debug for Job {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Job")
+            .field("file", &self.document.name())
+            .field("puzzles", &self.instances.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -138,3 +138,9 @@ impl std::io::Write for Run<'_> {
         Ok(())
     }
 }
+
+impl std::fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Run").field("job", &self.job).field("puzzle", &self.index).finish_non_exhaustive()
+    }
+}
