@@ -102,7 +102,21 @@ fn delay(folder: &Path, line: &str, moment: u64, by_signal: bool) -> Result<f64>
 
 fn stop(folder: &Path) -> Result<()> {
     println!("\n{:<48} {:>10} {:>8}", "longest delay, seconds", "time limit", "Ctrl-C");
+    for (name, rule) in [
+        ("circuit", "circuit(x)"),
+        ("cumulative", "cumulative(x, [2 for i in x], [1 for i in x], 3)"),
+        ("disjunctive", "disjunctive(x, [1 for i in x])"),
+    ] {
+        let variables = "[variables]\nx = { shape = 30000, domain = '0..29999' }";
+        fs::write(
+            folder.join(format!("{name}.toml")),
+            format!("[problem]\nkind = 'model'\nconstraints = ['{rule}']\n{variables}"),
+        )?;
+    }
     for line in [
+        "csp solve circuit.toml",
+        "csp solve cumulative.toml",
+        "csp solve disjunctive.toml",
         "csp solve sum-1000000.toml --count",
         "csp solve sum-1000000.fzn --count",
         "fzn-csp sum-1000000.fzn -a",

@@ -21,7 +21,7 @@ pub fn check_puzzle(text: &str, read: Result<impl Puzzle, ReadError>) {
         Err(fault) => check_fault(text, fault.span, &fault.message),
         Ok(puzzle) if text.len() <= LONGEST_STATED => {
             puzzle.obstacle();
-            puzzle.state(&mut Problem::default()).unwrap();
+            puzzle.state(&mut Problem::for_goal(csp_problem::Goal::First)).unwrap();
         }
         Ok(_) => {}
     }

@@ -63,3 +63,6 @@ impl<T: IntoIterator<Item: Into<Atom>>> Atoms for T {}
 fn require(is_met: bool, complaint: &str) -> Result<(), ModelError> {
     if is_met { Ok(()) } else { Err(ModelError::BadArguments(complaint.to_owned())) }
 }
+
+/// A quadratic propagator over more variables than this looks at the limits as it goes.
+const LONG_RUN: usize = 1000;

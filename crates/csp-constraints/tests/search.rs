@@ -250,3 +250,43 @@ fn mistakes_are_errors() {
     model.post(NotEqual::new(x + i64::MAX + 5 - i64::MAX, 1));
     assert_eq!(model.check(), Err(ModelError::ValueOutOfRange));
 }
+
+/// Raises its flag when it runs.
+#[derive(Clone)]
+struct Alarm(Cancel);
+
+impl Constraint for Alarm {
+    fn scope(&self) -> Vec<IntVar> {
+        Vec::new()
+    }
+
+    fn is_satisfied(&self, _: &[i64]) -> bool {
+        true
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.add(self.clone());
+        Ok(())
+    }
+}
+
+impl Propagator for Alarm {
+    fn subscribe(&self, _: &mut Subscriptions) {}
+
+    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+        assert!(!cx.should_stop());
+        self.0.cancel();
+        assert!(cx.should_stop());
+        Ok(Status::Again)
+    }
+}
+
+#[test]
+fn a_propagator_that_stops_early_ends_the_search() {
+    // Were the search to go on, it would find a solution at once.
+    let (mut model, alarm) = (Model::new(), Alarm(Cancel::new()));
+    model.int_var(0..=1);
+    model.post(alarm.clone());
+    let outcome = Solver::new(&model).learning(false).cancel_on(alarm.0).first().unwrap();
+    assert_eq!((outcome.verdict, outcome.stop), (Verdict::Unknown, Some(Stop::Cancelled)));
+}

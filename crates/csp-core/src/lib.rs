@@ -53,7 +53,7 @@ mod learn;
 mod solve;
 
 pub use domain::Domains;
-pub use engine::{Builder, Cancel, CheapestFirst, Fifo, QueueOrder, Stop, Ticket};
+pub use engine::{Builder, CheapestFirst, Fifo, QueueOrder, Ticket};
 pub use error::ModelError;
 pub use heuristic::{
     Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,
@@ -71,7 +71,7 @@ pub use search::{Stage, Stats, Subproblem};
 pub use solve::{
     Answer, Incremental, Method, Outcome, Progress, Pruned, Solutions, Solver, Strategy, Verdict,
 };
-pub use state::{Cell, CellArray, Conflict};
+pub use state::{Cancel, Cell, CellArray, Conflict, Stop};
 pub use variable::{Atom, BoolVar, IntVar, MAX_VALUE, Relation, Sum, ValueSet};
 
 /// For the other crates of csp. It is no part of the public API.

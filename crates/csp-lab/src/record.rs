@@ -98,6 +98,7 @@ pub struct Measured {
     pub count: Option<u128>,
     pub objective: Option<i64>,
     /// Which way the objective is optimised, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub is_maximized: Option<bool>,
     pub nodes: Option<u64>,
     pub failures: Option<u64>,

@@ -37,6 +37,12 @@ pub struct Pieces<'a> {
     cut: Cut,
 }
 
+impl std::fmt::Debug for Pieces<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Pieces").field("len", &self.len()).field("method", &self.method()).finish()
+    }
+}
+
 enum Cut {
     Nothing,
     Halves(Box<Layout>, Grid),

@@ -130,18 +130,22 @@ impl Connected {
         self.stack.push(Visit { node, tried: -1, exits: [(UNSEEN, 0); 2] });
     }
 
-    fn search(&mut self, domains: &Domains) -> usize {
+    /// Returns the number of arcs, unless a limit came first.
+    fn search(&mut self, cx: &mut impl Context) -> Option<usize> {
         let (count, mut arcs) = (self.successors.len(), 0);
         self.number.clear();
         self.number.resize(count, UNSEEN);
         self.visited.clear();
         self.tight.clear();
-        self.enter((0..count).find(|&node| !domains.is_fixed(self.successors[node])).unwrap_or(0));
+        self.enter((0..count).find(|&node| !cx.is_fixed(self.successors[node])).unwrap_or(0));
         while let Some(visit) = self.stack.last_mut() {
             arcs += 1;
-            if let Some(target) = domains
-                .next_value(self.successors[visit.node], visit.tried)
-                .filter(|&node| node < count as i64)
+            if arcs % (1 << 20) == 0 && cx.should_stop() {
+                self.stack.clear();
+                return None;
+            }
+            if let Some(target) =
+                cx.next_value(self.successors[visit.node], visit.tried).filter(|&node| node < count as i64)
             {
                 visit.tried = target;
                 match self.number[target as usize] {
@@ -159,7 +163,7 @@ impl Connected {
                     .for_each(|parent| exits.into_iter().for_each(|exit| parent.offer(exit)));
             }
         }
-        arcs
+        Some(arcs)
     }
 }
 
@@ -169,7 +173,7 @@ impl Propagator for Connected {
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        let arcs = self.search(cx);
+        let Some(arcs) = self.search(cx) else { return Ok(Status::Again) };
         cx.charge(8 * arcs);
         for (subtree, (target, source)) in self.tight.iter().cloned() {
             let only =

@@ -4,6 +4,8 @@ use csp_core::{
     Builder, Cell, Conflict, Context, Event, IntVar, Priority, Propagator, Status, Subscriptions,
 };
 
+use crate::LONG_RUN;
+
 pub(super) fn post(vars: &[IntVar], to: &mut Builder) {
     let open = to.cell(vars.len() as i64);
     to.add(ByValue { vars: vars.iter().copied().zip(0..).collect(), place: (0..vars.len()).collect(), open });
@@ -30,6 +32,9 @@ impl Propagator for ByValue {
                 self.vars.swap(place, open);
                 (self.place[self.vars[place].1], self.place[tag]) = (place, open);
                 cx.charge(3 * open);
+                if open > LONG_RUN && cx.should_stop() {
+                    return Ok(Status::Again);
+                }
                 self.vars[..open].iter().try_for_each(|&(y, _)| cx.remove(y, value, [x.equals(value)]))?;
             }
         }

@@ -7,6 +7,7 @@ use csp_core::{
 };
 
 use super::{Task, relax_exclusive_pairs};
+use crate::LONG_RUN;
 
 pub(super) fn post(tasks: &[Task], to: &mut Builder) {
     if tasks.len() > 1 {
@@ -142,6 +143,9 @@ impl Propagator for EdgeFinding {
             self.work_from.resize(self.windows.len(), 0);
             cx.charge(5 * self.windows.len().pow(2));
             for at in 0..self.windows.len() {
+                if self.windows.len() > LONG_RUN && cx.should_stop() {
+                    return Ok(Status::Again);
+                }
                 self.find_edges(cx, self.windows[at].deadline)?;
                 self.detect_precedences(cx, at)?;
             }

@@ -7,6 +7,7 @@ use csp_core::{
 };
 
 use super::{Task, relax_exclusive_pairs};
+use crate::LONG_RUN;
 
 pub(super) fn post(mut tasks: Vec<Task>, capacity: IntVar, to: &mut Builder) {
     // With the large demands first, a reason needs fewer tasks.
@@ -146,6 +147,9 @@ impl Propagator for Timetable {
         let room = cx.max(self.capacity) - peak;
         cx.charge(self.tasks.len() * (8 + self.profile.len() / 2));
         for (at, task) in self.tasks.iter().enumerate() {
+            if self.profile.len() > LONG_RUN && cx.should_stop() {
+                return Ok(Status::Again);
+            }
             let own = self.parts[at];
             if own.height > room && own.height > 0 && !cx.is_fixed(task.start) && cx.min(task.duration) > 0 {
                 self.push::<false>(cx, at)?;

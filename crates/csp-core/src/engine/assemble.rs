@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::agenda::{Agenda, Guard, LISTS, Slot, Watcher};
 use super::edges::{Edges, Pair};
 use super::queue::Ticket;
-use super::{Clauses, Culprit, Engine, Limits};
+use super::{Clauses, Culprit, Engine};
 use crate::groups::Groups;
 use crate::propagate::{Boxed, Trigger, UNTAGGED};
+use crate::state::Limits;
 use crate::state::State;
 use crate::{
     Atom, Builder, ConstraintId, Event, Model, ModelError, Priority, QueueOrder, Strength, Subscriptions,
@@ -156,6 +157,7 @@ impl Engine {
         if is_learning {
             state.log.start(&state.domains);
         }
+        state.limits = limits;
         Ok(Self {
             size: (count + on_change.len() + clauses.words() + differences.len() + precedences.len()) as u64,
             model_literals: state.literals.len(),
@@ -167,7 +169,6 @@ impl Engine {
             edges,
             agenda,
             is_learning,
-            limits,
             stop,
             next_poll: 0.into(),
             is_fresh: true,

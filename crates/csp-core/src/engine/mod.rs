@@ -9,10 +9,11 @@ mod edges;
 mod explain;
 mod guarded_edges;
 mod levels;
-mod limits;
 mod probe;
 mod queue;
 
+use crate::Stop;
+use crate::state::POLL_INTERVAL;
 use crate::state::{Cause, State};
 use crate::{Atom, Conflict, ConstraintId, Model};
 use agenda::Agenda;
@@ -22,13 +23,9 @@ pub(crate) use clauses::{Clauses, Quality};
 use creep::CreepWatch;
 use edges::{Edges, FailedEdge};
 pub(crate) use levels::{Ledger, Levels};
-pub(crate) use limits::Limits;
-pub use limits::{Cancel, Stop};
 pub use probe::{Failure, Inference, Probe};
 pub use queue::{CheapestFirst, Fifo, QueueOrder, Ticket};
 
-/// Reading the clock costs as much as a small node, so it is read once in this much work.
-pub(crate) const POLL_INTERVAL: u64 = 1 << 16;
 /// The most inferences that learning records on one branch, about 400 MB.
 const LONGEST_LOG: usize = 1 << 23;
 
@@ -54,7 +51,6 @@ pub(crate) struct Engine {
     pub(crate) model_literals: usize,
     /// A rough measure of the model, in the units of work.
     pub(crate) size: u64,
-    pub(crate) limits: Limits,
     /// Set when a limit cut propagation short. The `Conflict` that comes with it refutes nothing.
     pub(crate) stop: Option<Stop>,
     next_poll: std::cell::Cell<u64>,
@@ -115,6 +111,7 @@ impl Engine {
         if self.state.work >= self.next_poll.get() {
             self.next_poll.set(self.state.work + POLL_INTERVAL);
             self.stop = self
+                .state
                 .limits
                 .reached()
                 .or((self.state.log.entries.len() > LONGEST_LOG).then_some(Stop::MemoryLimit));
@@ -124,7 +121,7 @@ impl Engine {
 
     /// Whether a limit has been reached. If so, the next propagation ends the search.
     pub(crate) fn is_due_to_stop(&self) -> bool {
-        self.limits.reached().inspect(|_| self.next_poll.set(0)).is_some()
+        self.state.limits.reached().inspect(|_| self.next_poll.set(0)).is_some()
     }
 
     #[inline]

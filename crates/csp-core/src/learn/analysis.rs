@@ -6,8 +6,8 @@
 use super::Audit;
 use super::activity::Activity;
 use crate::Atom;
-use crate::engine::{Engine, POLL_INTERVAL, Quality};
-use crate::state::Cause;
+use crate::engine::{Engine, Quality};
+use crate::state::{Cause, POLL_INTERVAL};
 use crate::variable::Test;
 
 const DEEPEST_MINIMISATION: u32 = 24;

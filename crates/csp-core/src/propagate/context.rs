@@ -88,6 +88,10 @@ pub trait Context: Deref<Target = Domains> + sealed::Sealed {
     /// Counts `steps` of work beyond a pass over the propagator's variables. The engine shares its effort, and reads
     /// the clock, by work done.
     fn charge(&mut self, steps: usize);
+
+    /// Whether a limit has been reached. If so, return [`Status::Again`](crate::Status::Again) at once, however much
+    /// is left undone: the search ends there. It reads the clock, so ask only in a run that may take long.
+    fn should_stop(&mut self) -> bool;
 }
 
 pub(crate) struct Run<'a, const LEARN: bool> {
@@ -183,5 +187,11 @@ impl<const LEARN: bool> Context for Run<'_, LEARN> {
     #[inline]
     fn charge(&mut self, steps: usize) {
         self.state.work += steps as u64;
+    }
+
+    #[cold]
+    fn should_stop(&mut self) -> bool {
+        // With this much work, the engine looks at the limits before it does anything else.
+        self.state.limits.reached().inspect(|_| self.state.work += crate::state::POLL_INTERVAL).is_some()
     }
 }

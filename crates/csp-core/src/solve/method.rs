@@ -8,9 +8,10 @@ use super::portfolio::Portfolio;
 use super::shared_tree::SharedTree;
 use super::solver::Named;
 use super::{Method, Solver, Strategy};
-use crate::engine::{Engine, Limits, Setup};
+use crate::engine::{Engine, Setup};
 use crate::learn::{Audit, Learner, Manner, Tactic};
 use crate::search::{Detour, Exchange, Plan, Repair, Search, Tree};
+use crate::state::Limits;
 use crate::{
     Cancel, DomWdeg, IntVar, Luby, ModelError, Objective, Propagation, QualityDriven, RestartPolicy,
     SmallestDomain, Split, Stage, Subproblem,

@@ -4,6 +4,7 @@
 //! without it, that code does not exist.
 
 mod cells;
+mod limits;
 mod literals;
 mod log;
 
@@ -14,6 +15,8 @@ use crate::domain::{Domains, Extent};
 use crate::variable::{Atom, Side, Test};
 use cells::Cells;
 pub use cells::{Cell, CellArray};
+pub use limits::{Cancel, Stop};
+pub(crate) use limits::{Limits, POLL_INTERVAL};
 pub(crate) use literals::{Literal, Literals, canonical};
 pub(crate) use log::{Cause, Log};
 
@@ -52,6 +55,7 @@ pub(crate) struct State {
     levels: Vec<Level>,
     /// Effort so far, in rough machine steps. It stands in for the clock wherever runs must repeat.
     pub(crate) work: u64,
+    pub(crate) limits: Limits,
     /// Changes not yet passed on: to propagators, to not-equal edges, and to precedence edges.
     pub(crate) changed: Vec<u32>,
     pub(crate) fixed: Vec<u32>,

@@ -4,6 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+/// Reading the clock costs as much as a small node, so it is read once in this much work.
+pub(crate) const POLL_INTERVAL: u64 = 1 << 16;
+
 /// Stops a search from another thread, or from a signal handler. Clones share one flag.
 ///
 /// ```
