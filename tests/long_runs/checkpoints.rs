@@ -120,7 +120,7 @@ fn a_signal_saves_the_count_so_far() {
     for (command, (signal, status)) in ENDLESS.into_iter().zip([("INT", 130), ("TERM", 143)]) {
         let folder = Folder::with(&[]);
         let child = folder.start(&format!("{command} {OFTEN} --format json"));
-        wait_until(|| folder.has("saved.json"));
+        wait_until(|| folder.has("saved.json") && folder.read("saved.json").contains("state"));
         send(signal, &child);
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(status));
@@ -151,7 +151,9 @@ fn what_cant_be_resumed_is_refused_before_it_starts() {
             "{arguments}: {said}"
         );
     }
-    assert!(folder.csp("queens 30 --count --checkpoint no/such/folder", 1).contains("can't write"));
+    for path in ["no/such/folder", "new/"] {
+        assert!(folder.csp(&format!("queens 30 --count --checkpoint {path}"), 1).contains("can't write"));
+    }
     assert!(folder.csp("queens 8 --count --checkpoint .", 2).contains("not a plain file"));
     assert!(folder.csp("queens 8 --count --set search.checkpoint_every=1s", 0).contains("nothing is saved"));
 }
@@ -192,12 +194,40 @@ fn a_foreign_damaged_or_newer_checkpoint_is_refused_and_left_as_it_is() {
 fn the_same_problem_in_other_words_or_elsewhere_resumes() {
     let retyped = "# mine\r\n[Search]\r\ngoal = 'count'\r\n[Problem]\r\nN = 8\r\nkind = 'N-Queens'\r\n";
     let moved = SUDOKUS.replace('\n', "\r\n");
-    let folder = Folder::with(&[("p.toml", retyped), ("s.sdk", SUDOKUS), ("moved/t.sdk", &moved)]);
+    let folder = Folder::with(&[("p.toml", retyped), ("s.sdk", SUDOKUS), ("moved/t.txt", &moved)]);
     folder.counts("queens 8 --count --checkpoint q");
     folder.write("q", &format!("\u{feff}{}", folder.read("q").replace('\n', "\r\n")));
     assert_eq!(folder.counts("solve p.toml --checkpoint q --seed 5 --time-limit 0s"), [92]);
+    folder.counts("queens 7 --count --checkpoint t --set problem.variant=toroidal --set variables.x={shape=1,domain=[1]}");
+    let retyped = "--set problem.Variant=Toroidal --set variables.x={domain=[1],shape=1}";
+    assert_eq!(folder.counts(&format!("queens 7 --count --checkpoint t --time-limit 0s {retyped}")), [28]);
     folder.counts("solve s.sdk --count --checkpoint s");
-    assert_eq!(folder.counts("solve moved/t.sdk --count --checkpoint s --time-limit 0s"), [288, 72, 0]);
+    assert_eq!(
+        folder.counts("solve moved/t.txt --kind sudoku --count --checkpoint s --time-limit 0s"),
+        [288, 72, 0]
+    );
+}
+
+#[test]
+fn a_running_count_holds_its_file_from_the_start() {
+    let folder = Folder::with(&[]);
+    let mut child =
+        folder.start("queens 25 --count --threads 1 --checkpoint c --set search.checkpoint_every=1day");
+    wait_until(|| folder.has("c"));
+    let said = folder.command(&["queens", "8", "--count", "--checkpoint", "c"]).output().unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(String::from_utf8_lossy(&said.stderr).contains("another problem"), "{said:?}");
+}
+
+#[test]
+fn a_call_that_ends_among_hidden_variables_says_that_it_gained_nothing() {
+    let pigeons = "[problem]\nkind = 'model'\noutput = ['b']\n\
+        constraints = ['all([x[i] != x[j] for i in 0..8 for j in 0..i-1])']\n\
+        [variables]\nb = { domain = 'bool' }\nx = { shape = 9, domain = '1..8' }";
+    let (folder, command) = (Folder::with(&[("p.toml", pigeons)]), "solve p.toml --count --checkpoint c");
+    let limited = || folder.csp(&format!("{command} --set search.node_limit=1000"), 3);
+    assert!(!limited().contains("no progress") && limited().contains("no progress"));
+    assert_eq!(folder.counts(&format!("{command} --set search.checkpoint_every=1ms")), [0]);
 }
 
 fn shell(folder: &Folder, wrapper: &[&str], script: &str) -> String {

@@ -67,7 +67,7 @@ fn a_refusal_comes_in_slurms_words_and_printing_submits_nothing() {
         script.contains("--array=0-1%1\n") && script.contains(r#"#SBATCH "--comment=a \"b\"""#),
         "{script}"
     );
-    for option in ["--array=1-3", "-a1", "--wrap=true", "--comment=a\nreboot"] {
+    for option in ["--array=1-3", "-a1", "-Ha1", "long", "--wrap=true", "--comment=a\nreboot"] {
         assert_eq!(submit(&folder, &["job", "--print", "--", option]).status.code(), Some(2), "{option}");
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rand::{Rng, SeedableRng};
 
-use crate::{Folder, SUDOKUS, VIEWS, queens, send, views_count, wait_until};
+use crate::{Folder, SUDOKUS, VIEWS, queens, send, views_count, wait_until, words};
 
 #[test]
 fn units_add_up_to_the_count_of_any_kind() {
@@ -41,6 +41,35 @@ fn units_add_up_to_the_count_of_any_kind() {
         }
         assert_eq!(folder.counts("merge job"), expected, "{name}");
     }
+}
+
+#[test]
+fn each_example_means_the_same_in_a_folder_of_units() {
+    let folder = Folder::with(&[]);
+    std::os::unix::fs::symlink(fs::canonicalize("examples").unwrap(), folder.path().join("examples"))
+        .unwrap();
+    let mut compared = 0;
+    for (job, example) in glob::glob("examples/*.toml").unwrap().map(Result::unwrap).enumerate() {
+        let (example, limit) = (example.display(), "--set search.node_limit=20000");
+        let split = folder
+            .command(&words(&format!("split {example} --count --units 2 --out {job}")))
+            .output()
+            .unwrap();
+        if !split.status.success() {
+            // Its settings are of those that can't be resumed.
+            assert!(String::from_utf8_lossy(&split.stderr).contains("part by part"), "{example}: {split:?}");
+            continue;
+        }
+        let (status, whole) = folder.results(&format!("solve {example} --count {limit}"));
+        if status == 0 {
+            folder.csp(&format!("work {job}"), 0);
+            assert_eq!(folder.results(&format!("merge {job}")).1[0]["count"], whole[0]["count"], "{example}");
+            compared += 1;
+        } else {
+            folder.csp(&format!("work {job} --time-limit 0s"), 3);
+        }
+    }
+    assert!(compared >= 8, "{compared}");
 }
 
 fn split_queens(keys: &str, units: usize) -> Folder {
@@ -141,7 +170,7 @@ fn splitting_again_mends_the_folder_and_another_job_is_refused() {
     ] {
         folder.write(file, text);
         let said = folder.csp("work job", 2);
-        assert!(said.contains(words) && said.contains("csp split"), "{said}");
+        assert!(said.contains(words) && said.contains("csp split") && folder.has("job/results/2.json"), "{said}");
         mend();
     }
     folder.write("e.toml", "[experiment]\nproblems = [\"p.toml\"]");
@@ -162,6 +191,7 @@ fn splitting_again_mends_the_folder_and_another_job_is_refused() {
 #[test]
 fn bad_requests_are_refused() {
     let folder = split_queens("n = 8", 2);
+    folder.write("best.fzn", "var 1..9: x :: output_var; solve maximize x;");
     folder.write("best.toml", "[problem]\nkind = \"nqueens\"\nn = 8\nminimize = \"queens[0]\"");
     folder
         .write("e.toml", "[experiment]\nproblems = [\"p.toml\"]\n[vary]\n\"search.value_order\" = [\"mim\"]");
@@ -171,6 +201,8 @@ fn bad_requests_are_refused() {
         ("split p.toml --units 2 --out p.toml", "needs a folder"),
         ("split p.toml --units 2 --out new --set search.goal=all", "only a count"),
         ("split best.toml --units 2 --out new", "only a count"),
+        ("split best.fzn --units 2 --out new", "only a count"),
+        ("work job --set search.seed=4", "not `goal` or `seed`"),
         ("split p.toml --units 2 --out new --set search.restarts=luby", "restarts"),
         ("split e.toml --units 2 --out new", "did you mean \"min\""),
         ("work job --unit 2", "0 to 1"),
@@ -195,7 +227,7 @@ const EXPERIMENT: [(&str, &str); 5] = [
     ("lab/ring.txt", "p edge 5 5\ne 1 2\ne 2 3\ne 3 4\ne 4 5\ne 5 1\n"),
     (
         "lab/graphs/named.toml",
-        "[problem]\nkind = \"coloring\"\nconstraints = [\"colors[0] < len(w)\"]\n[parameters]\nw = { file = \"w\" }",
+        "[problem]\nkind = \"coloring\"\nconstraints = [\"colors[0] < k\"]\n[parameters]\nw = { file = \"w\" }\nk = \"len(w)\"",
     ),
     ("lab/graphs/w", "a\nb\n"),
 ];

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::Error;
 use crate::input::{Text, digest};
 
-/// The version of every sealed file. `docs/stored-formats.md` describes it, and `tests/cli/stored` has samples.
+/// The version of every sealed file. `docs/stored-formats.md` describes it, and `tests/long_runs` has samples.
 const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]

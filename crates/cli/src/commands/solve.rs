@@ -15,7 +15,7 @@ use crate::stored::{Sealed, probe};
 use crate::{Control, Document, Error, Format, Job, Registry, Report};
 
 /// The exit status when a limit came before the answer.
-const CUT_SHORT: u8 = 3;
+pub(super) const CUT_SHORT: u8 = 3;
 
 /// Reads `file`, within the time limit of the flags.
 pub(super) fn open(
@@ -94,7 +94,11 @@ fn resume(
     let problem = portable.identity()?;
     drop(portable);
     let progress = Checkpoint::resume(path, &problem)?;
-    if progress.values().filter(|entry| entry.state.left() == 0).count() < job.puzzle_count() {
+    let is_new = !path.exists();
+    if is_new {
+        // From now on the file is this problem's, and another that names it is refused.
+        Checkpoint { problem: problem.clone(), puzzles: progress.clone() }.save(path)?;
+    } else if progress.values().filter(|entry| entry.state.left() == 0).count() < job.puzzle_count() {
         probe(path)?;
     }
     let keeper = Arc::new(Keeper::new(progress, path, job.checkpoint_every()));
@@ -105,6 +109,9 @@ fn resume(
             |error| console.tell(format_args!("warning: {error}; the search goes on")),
             work,
         );
+        if is_new && keeper.progress().is_empty() {
+            _ = std::fs::remove_file(path);
+        }
         saved.and(worked)
     })
 }

@@ -47,11 +47,11 @@ impl Command {
                 (Cut::experiment(registry, &plan, units)?, counted(plan.trials.len(), "run"))
             } else {
                 set_keys(&mut document, &self.set)?;
-                let has_objective = document.has("problem.minimize") || document.has("problem.maximize");
-                if self.count || !document.has("search.goal") && !has_objective {
+                let is_asked = self.count || document.has("search.goal");
+                if self.count || !is_asked {
                     document.set_from("--count", "search.goal", "count")?;
                 }
-                (Cut::count(registry, document, units, control)?, "the count".to_owned())
+                (Cut::count(registry, document, is_asked, units, control)?, "the count".to_owned())
             };
             cut.warnings.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
             if let empty @ 1.. = cut.empty_units() {

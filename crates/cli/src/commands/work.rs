@@ -11,6 +11,7 @@ use clap::Args;
 
 use super::console::{Console, catch_signals, with_console};
 use super::flags::set_keys;
+use super::solve::CUT_SHORT;
 use crate::checkpoint::{Keeper, Progress};
 use crate::experiment::{Launcher, Trial};
 use crate::run::Status;
@@ -75,19 +76,26 @@ impl Command {
             // Among many units, the progress within one would only flicker.
             let inner = if total == 1 { control.clone() } else { control.unwatched() };
             let mut worker = Worker { folder: &folder, job, threads: self.threads, control: &inner, console };
-            let mut done = 0;
+            let (mut done, mut status) = (0, 0);
+            let stopped = |unit| {
+                console.tell(format_args!("Stopped at unit {unit}; the same command goes on from there."));
+                Ok(CUT_SHORT)
+            };
             while !todo.is_empty() {
                 for unit in std::mem::take(&mut todo) {
                     let claim = folder.claim(unit);
                     if control.cancel.is_cancelled() || worker.is_out_of_time() && !folder.is_done(unit)? {
-                        return Ok(3);
+                        return stopped(unit);
                     } else if !folder.is_done(unit)? {
                         // A unit that was asked for is run anyway: its holder may be on a node that has been given up.
                         if claim.is_none() && self.unit.is_none() {
                             todo.push(unit);
                             continue;
+                        } else if let Err(damaged) = folder.share(unit) {
+                            console.tell(format_args!("error: {damaged}"));
+                            status = damaged.exit_status();
                         } else if !worker.run(unit)? {
-                            return Ok(3);
+                            return stopped(unit);
                         }
                     }
                     done += 1;
@@ -101,7 +109,7 @@ impl Command {
                     std::thread::sleep(PATIENCE);
                 }
             }
-            Ok(0)
+            Ok(status)
         })?;
         Ok(signal_status().unwrap_or(status))
     }
@@ -113,10 +121,13 @@ impl Command {
                 Error::input("--time-limit and --set are for a count: an experiment's file sets its runs");
             return if self.time_limit.is_none() && self.set.is_empty() { Ok(None) } else { Err(refusal) };
         }
-        let is_of_search = |setting: &&String| setting.to_lowercase().starts_with("search.");
+        let is_of_search = |setting: &&String| {
+            let key = setting.split('=').next().unwrap_or_default().to_lowercase();
+            key.strip_prefix("search.").is_some_and(|name| !["goal", "seed"].contains(&name.trim()))
+        };
         if let Some(setting) = self.set.iter().find(|setting| !is_of_search(setting)) {
             return Err(Error::input(format!(
-                "can't set {setting:?}: only the keys of [search] may change now"
+                "can't set {setting:?}: only the keys of [search] may change now, and not `goal` or `seed`"
             )));
         }
         let job = open_count(registry, folder, |document| {
@@ -185,6 +196,8 @@ impl Worker<'_> {
             |error| console.tell(format_args!("warning: {error}; the work goes on")),
             || job.solve(self.control, &mut io::sink()),
         );
+        let warnings = reports.iter().flatten().filter_map(|report| report.warning);
+        warnings.take(1).for_each(|warning| console.tell(format_args!("warning: {warning}")));
         reports.and(saved).map(|()| Share::Count(keeper.progress()).left() == 0)
     }
 

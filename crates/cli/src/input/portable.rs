@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
+use toml_writer::ToTomlKey;
 
 use super::{Document, Key};
 use crate::Error;
 
 /// The tables that say what the solutions are.
 const STATEMENT: [&str; 5] = ["problem", "parameters", "variables", "names", "define"];
+const NAME_DIGITS: usize = 32;
 
 /// SHA-256, in hexadecimal.
 pub(crate) fn digest(text: &str) -> String {
@@ -22,7 +25,7 @@ pub(crate) fn digest(text: &str) -> String {
 pub(crate) fn name_by_content(text: &str, like: &Path) -> String {
     let is_plain = |ending: &&str| ending.len() <= 8 && ending.chars().all(|c| c.is_ascii_alphanumeric());
     let ending = like.extension().and_then(|ending| ending.to_str()).filter(is_plain).unwrap_or("txt");
-    format!("{}.{ending}", &digest(text)[..32])
+    format!("{}.{ending}", &digest(text)[..NAME_DIGITS])
 }
 
 /// What tells one problem from another. The settings of the search, comments, layout and paths play no part.
@@ -40,39 +43,68 @@ impl Identity {
 }
 
 pub(crate) struct Portable {
-    /// Its paths are names in `files`.
     document: Document,
+    /// The key of each path, and its name in `files`.
+    paths: Vec<(Key, String)>,
     pub(crate) files: BTreeMap<String, String>,
     seed: Option<u64>,
+}
+
+fn plain(name: &str) -> String {
+    name.replace(['-', '_'], "").to_lowercase()
+}
+
+fn with_sorted_keys(value: Value) -> Value {
+    match value {
+        Value::Array(items) => Value::Array(items.into_iter().map(with_sorted_keys).collect()),
+        Value::Table(table) => {
+            let sorted: BTreeMap<_, _> = table.into_iter().collect();
+            Value::Table(sorted.into_iter().map(|(key, value)| (key, with_sorted_keys(value))).collect())
+        }
+        other => other,
+    }
 }
 
 impl Portable {
     /// `read` has the key, the new name and the text of each file.
     pub(super) fn new(document: &Document, read: Vec<(Key, String, String)>, seed: Option<u64>) -> Self {
-        let mut portable = Self { document: document.clone(), files: BTreeMap::new(), seed };
-        for (key, name, text) in read {
-            portable.document.rename(&key, &name);
-            portable.files.insert(name, text);
-        }
-        portable
+        let (paths, files) =
+            read.into_iter().map(|(key, name, text)| ((key, name.clone()), (name, text))).unzip();
+        Self { document: document.clone(), paths, files, seed }
+    }
+
+    fn with_paths(&self, path_of: impl Fn(&str) -> &str) -> Document {
+        let mut document = self.document.clone();
+        self.paths.iter().for_each(|(key, name)| document.rename(key, path_of(name)));
+        document
     }
 
     /// A problem file, for a folder that holds `files`.
     pub(crate) fn to_toml(&self) -> Result<String, Error> {
-        toml::to_string(&self.document.get::<Table>(Key::default())?).map_err(Error::failure)
+        let tables: IndexMap<String, Table> = self.with_paths(|name| name).get(Key::default())?;
+        let mut text = String::new();
+        for (name, table) in tables {
+            text += &format!("[{}]\n", name.to_toml_key());
+            // Each on its own line: as a section, a parameter's table would move behind those that use it.
+            text.extend(table.iter().map(|(key, value)| format!("{} = {value}\n", key.to_toml_key())));
+        }
+        Ok(text)
     }
 
     /// What goes into the digest is part of the stored formats.
     pub(crate) fn identity(&self) -> Result<Identity, Error> {
-        let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+        let document = self.with_paths(|name| &name[..NAME_DIGITS]);
+        let is_queens = plain(&document.get::<String>("problem.kind")?) == "nqueens";
         let mut tables = Vec::new();
         for name in STATEMENT {
-            let mut entries: Vec<(String, Value)> = self.document.get::<Table>(name)?.into_iter().collect();
+            let entries = document.get::<Table>(name)?.into_iter();
+            let mut entries: Vec<_> = entries.map(|(key, value)| (key, with_sorted_keys(value))).collect();
             if name == "problem" {
                 for (key, value) in &mut entries {
                     *key = plain(key);
-                    if let ("kind", Value::String(kind)) = (&**key, value) {
-                        *kind = plain(kind);
+                    let is_a_name = key == "kind" || is_queens && matches!(&**key, "variant" | "model");
+                    if let (true, Value::String(name)) = (is_a_name, value) {
+                        *name = plain(name);
                     }
                 }
                 entries.sort_by(|a, b| a.0.cmp(&b.0));

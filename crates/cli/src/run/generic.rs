@@ -55,7 +55,9 @@ impl Run<'_> {
         let vars: Vec<IntVar> = problem.arrays.iter().flat_map(|array| array.vars.iter().copied()).collect();
         let is_maximized = objective.map(|objective| matches!(objective, Objective::Maximize(_)));
         match self.keeper() {
-            Some(keeper) if goal == Goal::Count => return self.count_tree(keeper, &problem, &solver),
+            Some(keeper) if goal == Goal::Count => {
+                return Ok(Report { is_maximized, ..self.count_tree(keeper, &problem, &solver)? });
+            }
             Some(keeper) => {
                 let (best, report) = self.improve(keeper, &problem, solver, &vars)?;
                 best.iter()

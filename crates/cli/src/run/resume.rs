@@ -1,6 +1,6 @@
 //! Counts and optimisations that start from stored progress, and report theirs to a [`Keeper`].
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use csp_core::{IntVar, ModelError, Objective, Solver, Stats, Stop, Subproblem, Verdict};
 use csp_problem::{Goal, Problem};
@@ -12,6 +12,8 @@ use crate::{Error, Report};
 
 const OTHER_GOAL: &str = "it was saved for another goal";
 const OTHER_VARIABLES: &str = "it was saved for a problem with other variables";
+const NO_PROGRESS: &str = "this call saved no progress: it ended within one search of the variables that `output` hides; \
+    give it longer";
 
 impl<'a> Run<'a> {
     /// Where progress goes, if the run must be resumable.
@@ -130,10 +132,16 @@ impl<'a> Run<'a> {
             Ok::<_, Error>(tree)
         };
         if let Some(parts) = keeper.parts {
-            let left = solver.divide(parts).map_err(|error| self.unresumable(error))?;
+            // A limit must not change the cut, or it could not be made again.
+            let left = solver
+                .clone()
+                .time_limit(Duration::MAX)
+                .divide(parts)
+                .map_err(|error| self.unresumable(error))?;
             return Ok(tree_report(&record(&left, 0, &effort)?, &effort, None));
         }
         let (mut count, mut nodes, mut interval) = (count, 0, keeper.every);
+        let at_first = left.clone();
         let head_start = std::sync::Arc::new(std::sync::OnceLock::new());
         loop {
             let time = self.time_left().map_or(interval, |time| time.min(interval));
@@ -159,7 +167,8 @@ impl<'a> Run<'a> {
             let tree = record(&left, count, &effort)?;
             let stop = self.stop().or(outcome.stop.filter(|&stop| stop != Stop::TimeLimit));
             if left.is_empty() || stop.is_some() {
-                return Ok(tree_report(&tree, &effort, stop));
+                let warning = (left == at_first && nodes > 0).then_some(NO_PROGRESS);
+                return Ok(Report { warning, ..tree_report(&tree, &effort, stop) });
             }
             keeper.save_soon();
         }

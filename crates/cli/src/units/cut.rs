@@ -70,9 +70,11 @@ fn deal(state: State, units: usize, dealer: &mut impl Iterator<Item = usize>) ->
 }
 
 impl Cut {
+    /// Unless the count `is_asked` for, a problem with an objective is refused.
     pub(crate) fn count(
         registry: &Registry,
         document: Document,
+        is_asked: bool,
         units: usize,
         control: &Control,
     ) -> Result<Self, Error> {
@@ -81,6 +83,10 @@ impl Cut {
         let keeper = Arc::new(Keeper::cutting(parts));
         job.keeper = Some(keeper.clone());
         let reports = job.solve(control, &mut io::sink())?;
+        if !is_asked && reports.iter().any(|report| report.is_maximized.is_some()) {
+            return Err(Error::input("only a count can be split, and this problem has an objective")
+                .hint("add --count to ignore it"));
+        }
         let (mut warnings, mut whole) = (job.warnings().to_vec(), keeper.progress());
         let (mut shares, mut dealer) = (vec![Progress::new(); units], dealer(units));
         for (puzzle, report) in reports.into_iter().enumerate() {

@@ -47,7 +47,7 @@ fn absolute(path: &Path) -> Result<String, Error> {
 fn directive_word(word: &str) -> Option<String> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=.,:/%@+".contains(c);
     match word {
-        _ if word.contains(char::is_control) => None,
+        _ if word.is_empty() || word.contains(char::is_control) => None,
         _ if word.chars().all(is_plain) => Some(word.to_owned()),
         _ => Some(format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\""))),
     }
@@ -68,7 +68,14 @@ impl Array {
             units.len().min(limit.unwrap_or(USUAL_ARRAY_LIMIT).max(1)).min(most_tasks.unwrap_or(usize::MAX));
         let edge = |task: usize| task * units.len() / count;
         let tasks = (0..count).map(|task| units[edge(task)..edge(task + 1)].to_vec()).collect();
-        Ok(Self { program: absolute(program)?, folder: absolute(&folder.path)?, tasks, at_once })
+        // A bare name is for the nodes to look up.
+        let bare = program.to_str().filter(|name| !name.contains('/')).map(str::to_owned);
+        Ok(Self {
+            program: bare.map_or_else(|| absolute(program), Ok)?,
+            folder: absolute(&folder.path)?,
+            tasks,
+            at_once,
+        })
     }
 
     pub(crate) fn tasks(&self) -> usize {
@@ -77,10 +84,17 @@ impl Array {
 
     /// Refuses the options of `sbatch` that would replace the script or its array.
     pub(crate) fn check(options: &[String]) -> Result<(), Error> {
+        if let Some(word) = options.first().filter(|word| !word.starts_with('-')) {
+            return Err(Error::input(format!(
+                "{word:?} is no option of sbatch, which would take it for a script"
+            )));
+        }
         let is_ours = |option: &&String| {
             let name = option.split('=').next().unwrap_or_default();
-            // Long options may be cut short.
-            name.starts_with("-a")
+            // Long options may be cut short, and short ones may follow those that take no value.
+            let short =
+                name.strip_prefix('-').map(|letters| letters.trim_start_matches(|c| "HOQsvW".contains(c)));
+            short.is_some_and(|letters| letters.starts_with('a'))
                 || name.len() > 3 && ["--array", "--wrap"].iter().any(|ours| ours.starts_with(name))
         };
         options.iter().find(is_ours).map_or(Ok(()), |option| {
@@ -104,8 +118,9 @@ impl Array {
         );
         if !options.is_empty() {
             let words = options.iter().map(|option| directive_word(option)).collect::<Option<Vec<_>>>();
-            let words =
-                words.ok_or_else(|| Error::input("a script can't hold an option with a line break"))?;
+            let words = words.ok_or_else(|| {
+                Error::input("a script can't hold an option that is empty or has a line break")
+            })?;
             script += &format!("#SBATCH {}\n", words.join(" "));
         }
         script += "case $SLURM_ARRAY_TASK_ID in\n";
