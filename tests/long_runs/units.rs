@@ -170,7 +170,10 @@ fn splitting_again_mends_the_folder_and_another_job_is_refused() {
     ] {
         folder.write(file, text);
         let said = folder.csp("work job", 2);
-        assert!(said.contains(words) && said.contains("csp split") && folder.has("job/results/2.json"), "{said}");
+        assert!(
+            said.contains(words) && said.contains("csp split") && folder.has("job/results/2.json"),
+            "{said}"
+        );
         mend();
     }
     folder.write("e.toml", "[experiment]\nproblems = [\"p.toml\"]");

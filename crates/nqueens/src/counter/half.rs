@@ -5,11 +5,16 @@
 
 use super::MAX_N;
 use super::layout::MAX_FREE_ROWS;
+use super::words::Words;
 use crate::bits::ones;
 use crate::simd::Lanes;
 
 /// The words that one cache may hold before it starts afresh.
 const CACHED_WORDS: usize = 1 << 21;
+/// The most that one half adds to it: 12 choose 6 sets of columns, each with 6! placements of four words.
+const WORDS_OF_A_HALF: usize = 924 * 720 * 4;
+const _: () = assert!(MAX_FREE_ROWS <= 12);
+const MOST_SLOTS: usize = 1 << 16;
 /// Set in the `within` of every inner placement, so that all of them clash with the padding of outer ones.
 const INNER: u64 = 1;
 const DIAGONALS: usize = 4 * MAX_N;
@@ -92,7 +97,6 @@ fn place(rows: &[Row], columns: u32, left: u32, right: u32, held: Held, found: &
 }
 
 /// A few neighbouring rows, and a cache of their placements by set of columns.
-#[derive(Default)]
 struct Strip {
     rows: Vec<Row>,
     /// Placements are stored as 32-bit words, in groups of this many: the low words of `within`, those of
@@ -104,28 +108,41 @@ struct Strip {
     /// Open addressing, never much more than a quarter full.
     slots: Vec<Slot>,
     used_slots: usize,
-    words: Vec<u32>,
+    words: Words,
     found: Vec<Held>,
 }
 
 impl Strip {
+    fn new(group: usize, mark: u64) -> Self {
+        let (rows, slots, found) = Default::default();
+        let words = Words::with_room(CACHED_WORDS + WORDS_OF_A_HALF);
+        Self { rows, group, is_wide: false, mark, slots, used_slots: 0, words, found }
+    }
+
     fn reset(&mut self, rows: impl Iterator<Item = Row>, is_wide: bool) {
+        let was_unused = self.slots.is_empty();
         (self.rows, self.is_wide) = (rows.collect(), is_wide);
+        if was_unused && self.rows.len() >= 5 {
+            self.words.prefer_huge_pages();
+        }
         self.forget();
     }
 
     fn forget(&mut self) {
+        let slots = self.slots.len().max(1 << (4 + 5 * self.rows.len() / 2).min(14));
         self.slots.clear();
-        self.slots.resize(1 << (4 + 5 * self.rows.len() / 2).min(16), VACANT);
+        self.slots.resize(slots, VACANT);
         self.used_slots = 0;
         self.words.clear();
-        // Pages cost nothing until they are written, but copying them to grow does.
-        self.words.reserve(CACHED_WORDS);
     }
 
     /// Makes room for the look-ups of one half.
     fn make_room(&mut self) {
-        if self.words.len() > CACHED_WORDS || self.used_slots > self.slots.len() / 4 {
+        let is_crowded = self.used_slots > self.slots.len() / 4;
+        if is_crowded && self.slots.len() < MOST_SLOTS {
+            self.slots.resize(MOST_SLOTS.min(4 * self.slots.len()), VACANT);
+        }
+        if self.words.len() > CACHED_WORDS || is_crowded {
             self.forget();
         }
     }
@@ -149,10 +166,8 @@ impl Strip {
         place(&self.rows, columns, 0, 0, (self.mark, 0), &mut self.found);
         self.found.resize(self.found.len().next_multiple_of(self.group), (u64::MAX, 0));
         let (start, width) = (self.words.len(), if self.is_wide { 4 } else { 2 });
-        self.words.resize(start + width * self.found.len(), 0);
-        for (words, group) in
-            self.words[start..].chunks_mut(width * self.group).zip(self.found.chunks(self.group))
-        {
+        let words = self.words.grow(width * self.found.len());
+        for (words, group) in words.chunks_mut(width * self.group).zip(self.found.chunks(self.group)) {
             for (at, &(within, crossing)) in group.iter().enumerate() {
                 (words[at], words[self.group + at]) = (within as u32, crossing as u32);
                 if self.is_wide {
@@ -183,10 +198,7 @@ pub(super) struct Half<L> {
 
 impl<L: Lanes> Half<L> {
     pub(super) fn new(lanes: L) -> Self {
-        let (inner, outer) = (
-            Strip { group: 1, mark: INNER, ..Strip::default() },
-            Strip { group: L::NARROW, ..Strip::default() },
-        );
+        let (inner, outer) = (Strip::new(1, INNER), Strip::new(L::NARROW, 0));
         Self {
             lanes,
             inner,
@@ -219,7 +231,7 @@ impl<L: Lanes> Half<L> {
         let pairs = self.look_up(columns);
         loop {
             let (l, pairs) = (self.lanes, &self.pairs[..pairs]);
-            let (strips, is_wide) = ([&self.inner.words[..], &self.outer.words[..]], self.inner.is_wide);
+            let (strips, is_wide) = ([self.inner.words.all(), self.outer.words.all()], self.inner.is_wide);
             let ([low, high], words) = (&mut self.parts, &mut self.words);
             let found = if is_wide {
                 l.enable(
@@ -235,7 +247,8 @@ impl<L: Lanes> Half<L> {
             if let Some(len) = found {
                 return &mut self.words[..len];
             }
-            let room = 2 * self.words.len() + 4096;
+            // Fresh zeroed pages cost nothing until they are written, but each new start writes them again.
+            let room = (2 * self.words.len()).max(1 << 18);
             (self.parts, self.words) = ([vec![0; room], vec![0; room]], vec![0; room]);
         }
     }

@@ -12,6 +12,7 @@ mod half;
 mod join;
 mod layout;
 mod sliced;
+mod words;
 
 pub(crate) use layout::Layout;
 
