@@ -22,8 +22,8 @@ pub(crate) struct Keeper {
     /// The file that errors name.
     path: PathBuf,
     pub(crate) every: Duration,
-    /// If set, nothing is searched: each count is only cut into about this many parts.
-    pub(crate) parts: Option<usize>,
+    /// If set, nothing is searched: each count is only cut into parts for this many units.
+    pub(crate) units: Option<usize>,
 }
 
 /// Ends the saving thread, even if the work panics.
@@ -39,11 +39,11 @@ impl Drop for Shift<'_> {
 impl Keeper {
     pub(crate) fn new(progress: Progress, path: &Path, every: Duration) -> Self {
         let kept = Mutex::new(Kept { progress, ..Kept::default() });
-        Self { kept, changed: Condvar::new(), path: path.to_owned(), every, parts: None }
+        Self { kept, changed: Condvar::new(), path: path.to_owned(), every, units: None }
     }
 
-    pub(crate) fn cutting(parts: usize) -> Self {
-        Self { parts: Some(parts), ..Self::new(Progress::new(), Path::new(""), Duration::MAX) }
+    pub(crate) fn cutting(units: usize) -> Self {
+        Self { units: Some(units), ..Self::new(Progress::new(), Path::new(""), Duration::MAX) }
     }
 
     fn lock(&self) -> MutexGuard<'_, Kept> {

@@ -2,6 +2,7 @@
 
 mod control;
 mod generic;
+mod improve;
 mod job;
 mod orders;
 mod resume;

@@ -1,17 +1,24 @@
-//! Counts and optimisations that start from stored progress, and report theirs to a [`Keeper`].
+//! Counts that start from stored progress, and report theirs to a [`Keeper`].
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use csp_core::{IntVar, ModelError, Objective, Solver, Stats, Stop, Subproblem, Verdict};
+use csp_core::{ModelError, Solver, Stop, Subproblem};
 use csp_problem::{Goal, Problem};
-use nqueens::Pieces;
+use nqueens::{Method, Pieces};
 
 use super::{Run, Status};
-use crate::checkpoint::{Effort, Entry, Incumbent, Keeper, Outputs, PieceCount, State, TreeCount, shape_of};
+use crate::checkpoint::{Effort, Entry, Keeper, Outputs, PieceCount, State, TreeCount};
 use crate::{Error, Report};
 
-const OTHER_GOAL: &str = "it was saved for another goal";
-const OTHER_VARIABLES: &str = "it was saved for a problem with other variables";
+/// Parts differ widely in size, and this many even out.
+const PARTS_PER_UNIT: usize = 64;
+const MOST_PARTS: usize = 1 << 18;
+/// The counter's neighbouring pieces share work, much of which a shorter stretch would do again.
+const SHORTEST_STRETCH: u64 = 256;
+
+pub(super) const OTHER_GOAL: &str = "it was saved for another goal";
+pub(super) const OTHER_VARIABLES: &str = "it was saved for a problem with other variables";
 const NO_PROGRESS: &str = "this call saved no progress: it ended within one search of the variables that `output` hides; \
     give it longer";
 
@@ -29,7 +36,7 @@ impl<'a> Run<'a> {
                 ("search.limit", "a count with a `limit` can't be resumed or split", "drop the limit")
             }
             Goal::Count => return Ok(()),
-            _ if keeper.parts.is_some() => ("search.goal", "only a count can be split", "add --count"),
+            _ if keeper.units.is_some() => ("search.goal", "only a count can be split", "add --count"),
             Goal::Best => return Ok(()),
             _ => (
                 "search.goal",
@@ -65,7 +72,7 @@ impl<'a> Run<'a> {
         let (total, started) = (pieces.len(), Instant::now());
         let (mut count, earlier) = match self.stored() {
             None => {
-                let left = std::iter::once(0..total).collect();
+                let left = stretches(pieces, keeper.units);
                 (PieceCount { numbering: Pieces::FORMAT, pieces: total, left, tally: 0 }, Effort::default())
             }
             Some(Entry { state: State::Pieces(count), effort }) => (count, effort),
@@ -84,7 +91,7 @@ impl<'a> Run<'a> {
         if self.stored().is_none() {
             keeper.record(self.index, entry(&count, &effort));
         }
-        if keeper.parts.is_none() {
+        if keeper.units.is_none() {
             let (index, control) = (self.index, self.control);
             pieces.run(count.left.clone(), |done, tally| {
                 count.add(done, tally);
@@ -131,7 +138,8 @@ impl<'a> Run<'a> {
             keeper.record(self.index, Entry { state: State::Tree(tree.clone()), effort: effort.clone() });
             Ok::<_, Error>(tree)
         };
-        if let Some(parts) = keeper.parts {
+        if let Some(units) = keeper.units {
+            let parts = (PARTS_PER_UNIT * units).min(MOST_PARTS).div_ceil(self.puzzles);
             // A limit must not change the cut, or it could not be made again.
             let left = solver
                 .clone()
@@ -174,66 +182,23 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Looks only for what beats the stored solution. Returns the values of `vars` in the best one.
-    pub(super) fn improve(
-        &self,
-        keeper: &Keeper,
-        problem: &Problem,
-        solver: Solver,
-        vars: &[IntVar],
-    ) -> Result<(Option<Vec<i64>>, Report), Error> {
-        let variables = shape_of(&problem.arrays);
-        let (mut best, mut effort) = match self.stored() {
-            None => (Incumbent { variables, ..Incumbent::default() }, Effort::default()),
-            Some(Entry { state: State::Best(best), effort }) if best.variables == variables => (best, effort),
-            Some(Entry { state: State::Best(_), .. }) => return Err(keeper.refusal(OTHER_VARIABLES)),
-            Some(_) => return Err(keeper.refusal(OTHER_GOAL)),
-        };
-        let mut stop = None;
-        if !best.is_proved {
-            let objective = problem.model.objective();
-            let x = objective.map_or(IntVar::constant(0), Objective::var);
-            // Times this, lower is better.
-            let sign = if matches!(objective, Some(Objective::Maximize(_))) { -1 } else { 1 };
-            let cost = if sign < 0 { -x } else { x };
-            let better = best.objective.map(|value| cost.at_most(sign * value - 1));
-            let possible = best.bound.map(|bound| cost.at_least(sign * bound));
-            let solver = solver.given(better.into_iter().chain(possible));
-            let (mut found, earlier) =
-                (solver.improvements().map_err(|error| self.blame(error))?, effort.clone());
-            let mut record = |best: &mut Incumbent, bound: Option<i64>, stats: &Stats| {
-                // The search knows nothing of the stored solution, which its bound may pass.
-                let floor = [bound, best.bound].into_iter().flatten().map(|bound| sign * bound).max();
-                let ceiling = best.objective.map_or(i64::MAX, |value| sign * value);
-                best.bound = if best.is_proved {
-                    best.objective
-                } else {
-                    floor.map(|floor| sign * floor.min(ceiling))
-                };
-                effort = earlier.plus(stats);
-                keeper.record(self.index, Entry { state: State::Best(best.clone()), effort: effort.clone() });
-            };
-            while let Some(solution) = found.next() {
-                (best.values, best.objective) = (Some(solution.values(vars)), Some(solution.value(x)));
-                let so_far = found.outcome();
-                record(&mut best, so_far.bound, &so_far.stats);
-            }
-            let outcome = found.finish();
-            (best.is_proved, stop) = (outcome.complete, outcome.stop);
-            record(&mut best, outcome.bound, &outcome.stats);
-        }
-        let mut report = Report::new(Goal::Best, "generic", best.values.is_some().into(), best.is_proved);
-        if best.is_proved && best.values.is_some() {
-            report.status = Verdict::Optimal;
-        }
-        Ok((best.values, Report { objective: best.objective, stats: effort.stats(), stop, ..report }))
-    }
-
     fn unresumable(&self, error: ModelError) -> Error {
         let is_a_setting = matches!(error, ModelError::BadSettings(_));
         let hint = "a count that is resumed or split is searched part by part";
         if is_a_setting { self.blame(error).hint(hint) } else { self.blame(error) }
     }
+}
+
+/// All the pieces, in as many ranges for each of `units`.
+fn stretches(pieces: &Pieces, units: Option<usize>) -> Vec<Range<u64>> {
+    let total = pieces.len();
+    let shortest = if matches!(pieces.method(), Method::Counter(_)) { SHORTEST_STRETCH } else { 1 };
+    let count = units.map_or(1, |units| {
+        let most = PARTS_PER_UNIT.min(MOST_PARTS / units) as u64;
+        (units as u64 * (total / shortest / units as u64).clamp(1, most)).min(total)
+    });
+    let edge = |at: u64| (u128::from(total) * u128::from(at) / u128::from(count)) as u64;
+    (0..count).map(|at| edge(at)..edge(at + 1)).collect()
 }
 
 fn tree_report(tree: &TreeCount, effort: &Effort, stop: Option<Stop>) -> Report {

@@ -19,11 +19,6 @@ use crate::input::name_by_content;
 use crate::{Control, Document, Error, Job, Registry};
 
 pub(crate) const MOST_UNITS: usize = 100_000;
-/// Parts of a tree differ widely in size, and this many even out.
-const PARTS_PER_UNIT: usize = 64;
-const MOST_PARTS: usize = 1 << 18;
-/// Neighbouring pieces share work, so a unit gets only a few stretches of them.
-const STRETCHES_PER_UNIT: u64 = 4;
 
 pub(crate) struct Cut {
     pub(super) work: Work,
@@ -45,7 +40,7 @@ fn dealer(units: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The nonempty shares of one puzzle's count, by unit.
-fn deal(state: State, units: usize, dealer: &mut impl Iterator<Item = usize>) -> Vec<(usize, State)> {
+fn deal(state: State, dealer: &mut impl Iterator<Item = usize>) -> Vec<(usize, State)> {
     fn hands<T>(
         items: impl Iterator<Item = T>,
         dealer: impl Iterator<Item = usize>,
@@ -55,11 +50,9 @@ fn deal(state: State, units: usize, dealer: &mut impl Iterator<Item = usize>) ->
         hands
     }
     match state {
-        State::Pieces(whole) => {
-            let stretches = whole.pieces.min(STRETCHES_PER_UNIT * units as u64);
-            let edge = |at: u64| (u128::from(whole.pieces) * u128::from(at) / u128::from(stretches)) as u64;
-            let hands = hands((0..stretches).map(|at| edge(at)..edge(at + 1)), dealer).into_iter();
-            hands.map(|(unit, left)| (unit, State::Pieces(PieceCount { left, ..whole.clone() }))).collect()
+        State::Pieces(PieceCount { numbering, pieces, left, .. }) => {
+            let share = |left| State::Pieces(PieceCount { numbering, pieces, left, tally: 0 });
+            hands(left.into_iter(), dealer).into_iter().map(|(unit, left)| (unit, share(left))).collect()
         }
         State::Tree(TreeCount { variables, left, .. }) if !left.is_empty() => {
             let share = |left| State::Tree(TreeCount { variables: variables.clone(), left, count: 0 });
@@ -79,8 +72,7 @@ impl Cut {
         control: &Control,
     ) -> Result<Self, Error> {
         let (mut job, portable) = Job::portable(registry, document)?;
-        let parts = (PARTS_PER_UNIT * units).min(MOST_PARTS).div_ceil(job.puzzle_count().max(1));
-        let keeper = Arc::new(Keeper::cutting(parts));
+        let keeper = Arc::new(Keeper::cutting(units));
         job.keeper = Some(keeper.clone());
         let reports = job.solve(control, &mut io::sink())?;
         if !is_asked && reports.iter().any(|report| report.is_maximized.is_some()) {
@@ -92,7 +84,7 @@ impl Cut {
         for (puzzle, report) in reports.into_iter().enumerate() {
             match (whole.remove(&puzzle), report.error) {
                 (Some(Entry { state, effort }), _) => {
-                    for (unit, state) in deal(state, units, &mut dealer) {
+                    for (unit, state) in deal(state, &mut dealer) {
                         shares[unit].insert(puzzle, Entry { state, effort: effort.clone() });
                     }
                 }
