@@ -103,7 +103,8 @@ fn workers_that_race_and_are_killed_count_each_unit_once() {
 fn a_unit_goes_on_from_its_checkpoint() {
     let folder = split_queens("n = 9\nmodel = \"all-different\"", 2);
     assert!(folder.csp("status job", 0).contains("0 of 2 units done (0% of the work)\nTime left: unknown"));
-    let work = || folder.command(&["work", "job", "--set", "search.node_limit=300"]).status().unwrap().code();
+    let work =
+        || folder.command(&["work", "job", "--set", "search.node_limit=300"]).output().unwrap().status.code();
     assert_eq!(work(), Some(3));
     let status = folder.csp("status job", 0);
     assert!(
