@@ -193,11 +193,14 @@ impl Constraint for Disjunctive {
         let tasks = tasks(&self.starts, &self.durations, std::iter::repeat(IntVar::constant(1)));
         edge_finding::post(&tasks, to);
         let orders_all = to.is_learning() && tasks.len() <= MOST_ORDERED_TASKS;
+        // Edge finding enforces a pair whose durations are known and not 0.
+        let is_loose =
+            |to: &Builder, task: &Task| to.value(task.duration).is_none_or(|duration| duration == 0);
+        if !orders_all && !tasks.iter().any(|task| is_loose(to, task)) {
+            return Ok(());
+        }
         for (a, b) in pairs(&tasks) {
-            // Edge finding enforces a pair whose durations are known and not 0.
-            if orders_all
-                || [a, b].iter().any(|task| to.value(task.duration).is_none_or(|duration| duration == 0))
-            {
+            if orders_all || is_loose(to, &a) || is_loose(to, &b) {
                 let excuses =
                     [a, b].map(|task| if self.is_strict { Atom::FALSE } else { task.duration.at_most(0) });
                 post_one_of([a.ends_before(b), b.ends_before(a)], &excuses, to)?;

@@ -147,7 +147,7 @@ impl Propagator for Timetable {
         let room = cx.max(self.capacity) - peak;
         cx.charge(self.tasks.len() * (8 + self.profile.len() / 2));
         for (at, task) in self.tasks.iter().enumerate() {
-            if self.profile.len() > LONG_RUN && cx.should_stop() {
+            if self.tasks.len() > LONG_RUN && cx.should_stop() {
                 return Ok(Status::Again);
             }
             let own = self.parts[at];
