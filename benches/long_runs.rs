@@ -105,14 +105,10 @@ fn estimates(folder: &Path) {
         let mut command = Command::new(std::env::current_exe().unwrap());
         let run = try_run(command.args(["sample", &n.to_string()]), Stdio::piped()).unwrap();
         let numbers: Vec<f64> = run.output.split_whitespace().map(|number| number.parse().unwrap()).collect();
-        let error = 100.0 * numbers[1] / numbers[0];
-        println!(
-            "| {n} | {:.3} | {error:.0}% | {} | {:.0} |",
-            numbers[0] / 3600.0,
-            numbers[2],
-            run.megabytes
-        );
-        numbers[0]
+        // The samples are timed by the clock, which also runs while others have the processor.
+        let (seconds, error) = (numbers[0] * run.cpu / run.wall, 100.0 * numbers[1] / numbers[0]);
+        println!("| {n} | {:.3} | {error:.0}% | {} | {:.0} |", seconds / 3600.0, numbers[2], run.megabytes);
+        seconds
     };
     println!("| n | Core-hours | Standard error | Units sampled | MB a thread |\n|--:|--:|--:|--:|--:|");
     let (whole, estimated) = side_by_side(
