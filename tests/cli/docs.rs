@@ -100,8 +100,6 @@ fn the_contributing_page_names_what_exists() {
         let own = words.iter().filter(|word| word.contains('/') && !word.starts_with(".."));
         paths.extend(own.map(ToString::to_string));
     }
-    // The first release makes this one.
-    paths.retain(|path| path != ".ci/release");
     assert!(paths.len() > 8);
     for path in paths {
         assert!(Path::new(&path).exists() || Path::new(&format!("{path}.rs")).exists(), "{path}");
