@@ -1,7 +1,7 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| match nqueens::Question::from_drawing(text) {
-    Ok(question) => assert!(question.n().pow(2) <= text.len()),
+libfuzzer_sys::fuzz_target!(|text: &str| match nqueens::Question::read_all(text) {
+    Ok(boards) => assert!((1..=text.len()).contains(&boards.len())),
     Err(fault @ nqueens::Error::Drawing { offset, .. }) => {
         csp_fuzz::check_fault(text, offset..offset, &fault.to_string());
     }

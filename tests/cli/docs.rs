@@ -78,6 +78,11 @@ fn the_tutorials_run() {
 }
 
 #[test]
+fn the_queens_page_runs() {
+    run("docs/queens.md");
+}
+
+#[test]
 fn the_limits_page_runs() {
     run("docs/limits.md");
 }

@@ -12,6 +12,7 @@ mod output;
 mod process;
 mod puzzles;
 mod saved_files;
+mod saved_queens;
 mod search;
 mod shared_puzzles;
 

@@ -26,7 +26,6 @@ mod bits;
 mod board;
 mod check;
 mod counter;
-mod drawing;
 mod error;
 mod generic;
 mod line_search;
@@ -34,11 +33,10 @@ mod listing;
 mod local_search;
 mod model;
 mod ordered;
-// It serves `csp-cli`, and is no part of the public API.
-#[doc(hidden)]
 pub mod output;
 mod pieces;
 mod question;
+mod reading;
 mod residue;
 mod simd;
 mod solver;

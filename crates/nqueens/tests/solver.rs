@@ -177,7 +177,7 @@ fn a_drawing_is_read_however_it_is_spaced() {
     for drawing in [".Q.\n...\nx..", "\r\n  . q .  \r\n\r\n\t. . .\r\n  X . .\r\n\r\n"] {
         assert_eq!(Question::from_drawing(drawing), Ok(expected.clone()));
     }
-    for (drawing, at, says) in [("", 0, "empty"), ("..\n ...\n", 4, "row 1 is 3 wide"), ("..\n.♛", 4, "'♛'")]
+    for (drawing, at, says) in [("", 0, "empty"), ("..\n ...\n", 4, "row 1 is 3 wide"), ("..\n.♜", 4, "'♜'")]
     {
         let Err(Error::Drawing { offset, message }) = Question::from_drawing(drawing) else {
             panic!("{drawing:?}")

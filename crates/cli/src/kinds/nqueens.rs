@@ -16,15 +16,23 @@ pub(crate) struct NQueens;
 #[serde(default)]
 pub(crate) struct Keys {
     n: Option<i64>,
-    queens: Vec<[i64; 2]>,
+    queens: Vec<Given>,
     blocked: Vec<[i64; 2]>,
-    board: Option<String>,
+    board: Option<toml::Value>,
     file: Option<String>,
     excluded_sums: Vec<i64>,
     excluded_differences: Vec<i64>,
     variant: Moves,
     up_to_symmetry: bool,
     model: Option<Form>,
+}
+
+/// An item of `queens`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "a queen is a list of 2, [row, column], or the column of its row")]
+enum Given {
+    Square([i64; 2]),
+    Column(i64),
 }
 
 #[derive(Default, Deserialize)]
@@ -55,6 +63,72 @@ impl From<Question> for Queens {
     }
 }
 
+impl Keys {
+    /// The boards that `board`, `file` or the size give: one or more.
+    fn boards(&self, input: &Input) -> Result<Vec<Question>, Error> {
+        let board = match &self.board {
+            Some(toml::Value::String(drawing)) => Some(drawing.clone()),
+            Some(list @ toml::Value::Array(_)) if self.file.is_none() => {
+                let json = serde_json::to_string(list).map_err(Error::failure)?;
+                return Question::read_all(&json).map_err(|error| input.error("problem.board", error));
+            }
+            Some(toml::Value::Array(_)) => Some(String::new()),
+            Some(_) => {
+                return Err(input.error("problem.board", "problem.board must be a string or a list of rows"));
+            }
+            None => None,
+        };
+        if board.is_none() && self.file.is_none() {
+            let missing = || input.error("problem", "the key problem.n is missing: give `n` or `board`");
+            let rows = matches!(self.queens[..], [Given::Column(_), ..]).then_some(self.queens.len());
+            let n = self.n.map(|n| n.try_into().unwrap_or(0)).or(rows).ok_or_else(missing)?;
+            return Ok(vec![Question::new(n).map_err(|error| input.error("problem.n", error))?]);
+        }
+        let text = input.text_or_file("board", board, self.file.clone())?;
+        Question::read_all(&text).map_err(|error| match error {
+            nqueens::Error::Drawing { offset, .. } => text.error(offset..offset + 1, error),
+            _ => text.error(0..0, error),
+        })
+    }
+
+    /// Adds the other keys to a board.
+    fn complete(&self, mut question: Question, input: &Input) -> Result<Queens, Error> {
+        let rows = question.n();
+        if let Some(n) = self.n.filter(|&n| n != rows as i64) {
+            return Err(input.error("problem.n", format!("n is {n}, but the board has {rows} rows")));
+        }
+        let columns = self.queens.iter().filter(|queen| matches!(queen, Given::Column(_))).count();
+        if columns > 0 && (columns, self.queens.len()) != (rows, rows) {
+            let message = format!("a list of columns needs one for each of the {rows} rows, and no pairs");
+            let hint = "give fewer queens as pairs: [[row, column], ...]";
+            return Err(input.error("problem.queens", message).hint(hint));
+        }
+        let at = |key: &'static str, index| move |error| input.error(Key::from(key).index(index), error);
+        for (index, &queen) in self.queens.iter().enumerate() {
+            let [row, column] = match queen {
+                Given::Square(square) => square,
+                Given::Column(column) => [index as i64, column],
+            };
+            question.place(row, column).map_err(at("problem.queens", index))?;
+        }
+        for (index, &[row, column]) in self.blocked.iter().enumerate() {
+            question.block(row, column).map_err(at("problem.blocked", index))?;
+        }
+        for (index, &sum) in self.excluded_sums.iter().enumerate() {
+            question.exclude_sum(sum).map_err(at("problem.excluded_sums", index))?;
+        }
+        for (index, &difference) in self.excluded_differences.iter().enumerate() {
+            question.exclude_difference(difference).map_err(at("problem.excluded_differences", index))?;
+        }
+        question.set_up_to_symmetry(self.up_to_symmetry).set_variant(match self.variant {
+            Moves::Classic => Variant::Classic,
+            Moves::Toroidal => Variant::Toroidal,
+            Moves::Superqueens => Variant::Superqueens,
+        });
+        Ok(Queens { question, form: self.model })
+    }
+}
+
 impl Kind for NQueens {
     const NAME: &str = "nqueens";
     const SUMMARY: &str = "n queens on a board of n by n, no two attacking each other";
@@ -62,45 +136,11 @@ impl Kind for NQueens {
     type Puzzle = Queens;
 
     fn read(&self, keys: Keys, input: &Input) -> Result<Queens, Error> {
-        let mut question = match (keys.board, keys.file, keys.n) {
-            (None, None, None) => {
-                return Err(input.error("problem", "the key problem.n is missing: give `n` or `board`"));
-            }
-            (None, None, Some(n)) => {
-                Question::new(n.try_into().unwrap_or(0)).map_err(|error| input.error("problem.n", error))?
-            }
-            (board, file, _) => {
-                let drawing = input.text_or_file("board", board, file)?;
-                Question::from_drawing(&drawing).map_err(|error| match error {
-                    nqueens::Error::Drawing { offset, .. } => drawing.error(offset..offset + 1, error),
-                    _ => drawing.error(0..0, error),
-                })?
-            }
-        };
-        if let Some(n) = keys.n.filter(|&n| n != question.n() as i64) {
-            return Err(
-                input.error("problem.n", format!("n is {n}, but the board has {} rows", question.n()))
-            );
-        }
-        let at = |key: &'static str, index| move |error| input.error(Key::from(key).index(index), error);
-        for (index, &[row, column]) in keys.queens.iter().enumerate() {
-            question.place(row, column).map_err(at("problem.queens", index))?;
-        }
-        for (index, &[row, column]) in keys.blocked.iter().enumerate() {
-            question.block(row, column).map_err(at("problem.blocked", index))?;
-        }
-        for (index, &sum) in keys.excluded_sums.iter().enumerate() {
-            question.exclude_sum(sum).map_err(at("problem.excluded_sums", index))?;
-        }
-        for (index, &difference) in keys.excluded_differences.iter().enumerate() {
-            question.exclude_difference(difference).map_err(at("problem.excluded_differences", index))?;
-        }
-        question.set_up_to_symmetry(keys.up_to_symmetry).set_variant(match keys.variant {
-            Moves::Classic => Variant::Classic,
-            Moves::Toroidal => Variant::Toroidal,
-            Moves::Superqueens => Variant::Superqueens,
-        });
-        Ok(Queens { question, form: keys.model })
+        keys.complete(keys.boards(input)?.swap_remove(0), input)
+    }
+
+    fn read_all(&self, keys: Keys, input: &Input) -> Result<Vec<Result<Queens, Error>>, Error> {
+        keys.boards(input)?.into_iter().map(|board| keys.complete(board, input).map(Ok)).collect()
     }
 
     fn answer(&self, puzzle: &Queens, run: &mut Run) -> Result<Report, Error> {
@@ -134,7 +174,10 @@ fn dedicated(puzzle: &Queens, run: &mut Run) -> Result<Report, Error> {
     let mut warning = None;
     let (method, count, complete) = if goal == Goal::First {
         let first = solver.first();
-        first.board.iter().try_for_each(|board| write_board(question, board.columns(), run))?;
+        if let Some(board) = &first.board {
+            check(question, board.columns(), first.method)?;
+            write_board(question, board.columns(), run)?;
+        }
         (first.method, first.board.is_some().into(), first.refuted)
     } else {
         let outcome = if goal == Goal::Count { solver.count().map(Ok) } else { list(question, &solver, run) };
@@ -148,6 +191,14 @@ fn dedicated(puzzle: &Queens, run: &mut Run) -> Result<Report, Error> {
     let has_enough = if goal == Goal::First { count > 0 } else { Some(count) == limit };
     report.stop = run.stop().filter(|_| !complete && !has_enough);
     Ok(report)
+}
+
+/// Keeps a fault in one of the methods from reaching the user as an answer.
+fn check(question: &Question, columns: &[u32], method: nqueens::Method) -> Result<(), Error> {
+    question.check(columns).map_err(|violation| {
+        Error::failure(format!("{method} found a board that is no solution: {violation}"))
+            .hint("this is a fault in csp; please report it")
+    })
 }
 
 fn list(
@@ -295,5 +346,16 @@ impl Puzzle for Queens {
 
     fn obstacle(&self) -> Option<String> {
         self.question.conflict().map(|violation| violation.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_wrong_board_is_a_failure() {
+        let question = nqueens::Question::new(4).unwrap();
+        let check = |columns| super::check(&question, columns, nqueens::Method::LocalSearch);
+        assert!(check(&[1, 3, 0, 2]).is_ok());
+        assert_eq!(check(&[0, 1, 2, 3]).unwrap_err().exit_status(), 1);
     }
 }
