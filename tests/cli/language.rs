@@ -147,3 +147,75 @@ fn a_puzzle_with_a_rule_of_its_own_is_still_drawn() {
     let ran = csp("queens 4 --all --set problem.constraints=['queens[0]<queens[n-1]']");
     assert_eq!(ran.out, ". Q . .\n. . . Q\nQ . . .\n. . Q .\n\n1 solution\n");
 }
+
+#[test]
+fn a_name_from_the_wrong_set_is_an_error() {
+    let rota = std::fs::read_to_string("examples/rota.toml").unwrap();
+    let with = |rule: &str| {
+        crate::feed("solve - --first --format json", rota.replace("shift[Ada][fri] == off", rule))
+    };
+    for rule in [
+        "shift[tue][Di] == off",
+        "shift[Ada][fri] == mon",
+        "mon < shift[Ada][fri]",
+        "all([shift[d][p] == off for p in [Ada] for d in [mon]])",
+        "on(Ada)[Bo] == off",
+        "on(mon)[tue] == off",
+        "shift[shift[Ada][mon]][tue] == off",
+        "shift[Ada][shift[Bo][mon] + 0] == Cy",
+        "shift[shift[Ada][mon] + 0][Cy] == off",
+        "count(shift[Ada], mon) == 2",
+        "count(shift[Ada], mon, 2)",
+        "shift[Ada][fri] in [off, tue]",
+        "shift[Ada][fri] in person",
+        "shift[Ada][fri] in mon..tue",
+        "len(mon..Di) > 0",
+        "max(shift[Ada]) == tue",
+        "all_different([shift[Ada][fri], mon])",
+        "global_cardinality(shift[Ada], [mon], [2])",
+        "table([shift[Ada][fri], 1], [[off, 1], [tue, 1]])",
+        "element(Bo, shift[Ada], off)",
+        "lex_less(on(mon), [Ada, Bo])",
+        "regular(shift[Ada], 1, [mon, tue], [[0, 0]], 0, [0])",
+    ] {
+        with(rule).assert_refused(&["a name from `", "<stdin>:"]);
+    }
+    for rule in
+        ["shift[0][4] == 0", "shift[Ada][thu + 1] == mon + 0", "table([shift[Ada][fri], Bo], [[off, Bo]])"]
+    {
+        assert_eq!(with(rule).json()["solutions"][0]["shift"][0][4], "off", "{rule}");
+    }
+    solve("kind = 'model'\n[names]\na = ['p']\nb = ['q']\n[variables]\nx = { domain = ['p', 'q'] }", "")
+        .assert_refused(&["mixes"]);
+}
+
+#[test]
+fn the_digits_of_a_text_are_not_taken_for_their_codes() {
+    csp("solve tests/files/saved/numbers_as_text.toml").assert_refused(&["character", "subtract '0'"]);
+    let with = |rule: &str| {
+        let tables = "[parameters]\ng = { text = \"12\\n21\" }\n[variables]\nx = { shape = [2], domain = '0..2' }\nc = { shape = [2], domain = \"'0'..'2'\" }";
+        solve(&format!("kind = 'model'\nconstraints = [\"{rule}\"]\n{tables}"), "--count")
+    };
+    for rule in [
+        "x[0] == g[0][1]",
+        "g[x[0]][x[1]] > 1",
+        "x[0] * g[0][0] < 2",
+        "g[0][0] + g[0][1] > x[0]",
+        "max(g[x[0]]) > 1",
+        "x[0] in g[0]",
+        "count(g[0], 1) == x[0]",
+        "x[g[0][0]] == 0",
+        "table(x, g)",
+        "disjunctive(x, g[0])",
+    ] {
+        with(rule).assert_refused(&["character"]);
+    }
+    for (rule, count) in [
+        ("x[0] == g[0][1] - '0'", 27),
+        ("g[x[0]][x[1]] - 48 > 1", 18),
+        ("c[0] == g[0][0]", 27),
+        ("table(c, g)", 18),
+    ] {
+        assert_eq!(with(rule).json()["count"], count, "{rule}");
+    }
+}

@@ -88,20 +88,26 @@ impl Library {
     pub fn standard() -> Self {
         let mut library = Self::default();
         library
-            .add("all_different(x)", "No two items are equal", |a| Ok(all_different(a.vars(0)?)))
-            .add("all_equal(x)", "All items are equal", |a| Ok(Chain { vars: a.vars(0)?, gap: None }))
-            .add("increasing(x)", "No item is less than the one before", |a| Ok(rising(a.vars(0)?, 0)))
+            .add("all_different(x)", "No two items are equal", |a| Ok(all_different(compared(a)?)))
+            .add("all_equal(x)", "All items are equal", |a| Ok(Chain { vars: compared(a)?, gap: None }))
+            .add("increasing(x)", "No item is less than the one before", |a| Ok(rising(compared(a)?, 0)))
             .add("strictly_increasing(x)", "Each item is greater than the one before", |a| {
-                Ok(rising(a.vars(0)?, 1))
+                Ok(rising(compared(a)?, 1))
             })
-            .add("decreasing(x)", "No item is greater than the one before", |a| Ok(falling(a.vars(0)?, 0)))
+            .add("decreasing(x)", "No item is greater than the one before", |a| Ok(falling(compared(a)?, 0)))
             .add("strictly_decreasing(x)", "Each item is less than the one before", |a| {
-                Ok(falling(a.vars(0)?, 1))
+                Ok(falling(compared(a)?, 1))
             })
             .add("table(x, rows)", "x equals one of the rows", rows_of_table)
             .add("regular(x, states, symbols, next, start, accepting)", "An automaton accepts x", regular)
-            .add("circuit(next)", "next[i] follows i on one cycle through all", |a| Ok(circuit(a.vars(0)?)))
-            .add("inverse(f, g)", "f[i] == j exactly when g[j] == i", |a| Ok(inverse(a.vars(0)?, a.vars(1)?)))
+            .add("circuit(next)", "next[i] follows i on one cycle through all", |a| {
+                a.indexes(0, 0)?;
+                Ok(circuit(a.vars(0)?))
+            })
+            .add("inverse(f, g)", "f[i] == j exactly when g[j] == i", |a| {
+                a.indexes(0, 1).and(a.indexes(1, 0))?;
+                Ok(inverse(a.vars(0)?, a.vars(1)?))
+            })
             .add(
                 "cumulative(starts, durations, demands, capacity)",
                 "Tasks never need more than there is",
@@ -117,34 +123,54 @@ impl Library {
                 Ok(diffn(a.vars(0)?, a.vars(1)?, a.vars(2)?, a.vars(3)?))
             })
             .add("global_cardinality(x, values, counts)", "values[i] occurs counts[i] times", |a| {
+                a.alike(&[0, 1])?;
                 Ok(global_cardinality(a.vars(0)?, a.constants(1)?, a.vars(2)?))
             })
             .add("count(x, value, total)", "value occurs total times", |a| {
+                a.alike(&[0, 1])?;
                 Ok(count(a.vars(0)?, a.var(1)?, a.var(2)?))
             })
             .add("element(index, x, item)", "x[index] == item", |a| {
+                a.indexes(0, 1).and(a.alike(&[1, 2]))?;
                 Ok(element(a.vars(1)?, a.var(0)?, a.var(2)?))
             })
-            .add("maximum(most, x)", "most == max(x)", |a| Ok(maximum(a.vars(1)?, a.var(0)?)))
-            .add("minimum(least, x)", "least == min(x)", |a| Ok(minimum(a.vars(1)?, a.var(0)?)))
+            .add("maximum(most, x)", "most == max(x)", |a| {
+                a.alike(&[0, 1])?;
+                Ok(maximum(a.vars(1)?, a.var(0)?))
+            })
+            .add("minimum(least, x)", "least == min(x)", |a| {
+                a.alike(&[0, 1])?;
+                Ok(minimum(a.vars(1)?, a.var(0)?))
+            })
             .add("lex_less(x, y)", "x comes before y in dictionary order", |a| {
-                Ok(lex_less(a.vars(0)?, a.vars(1)?))
+                words(a).map(|[x, y]| lex_less(x, y))
             })
             .add("lex_lesseq(x, y)", "x comes before y, or equals it", |a| {
-                Ok(lex_less_equal(a.vars(0)?, a.vars(1)?))
+                words(a).map(|[x, y]| lex_less_equal(x, y))
             })
-            .add("lex_greater(x, y)", "x comes after y", |a| Ok(lex_less(a.vars(1)?, a.vars(0)?)))
+            .add("lex_greater(x, y)", "x comes after y", |a| words(a).map(|[x, y]| lex_less(y, x)))
             .add("lex_greatereq(x, y)", "x comes after y, or equals it", |a| {
-                Ok(lex_less_equal(a.vars(1)?, a.vars(0)?))
+                words(a).map(|[x, y]| lex_less_equal(y, x))
             });
         library
     }
 }
 
+/// The one list, whose items are compared with each other.
+fn compared(args: &mut Arguments) -> Result<Vec<IntVar>, Error> {
+    args.alike(&[0])?;
+    args.vars(0)
+}
+
+fn words(args: &mut Arguments) -> Result<[Vec<IntVar>; 2], Error> {
+    args.alike_by_place(0, 1)?;
+    Ok([args.vars(0)?, args.vars(1)?])
+}
+
 fn rows_of_table(args: &mut Arguments) -> Result<impl Constraint + use<>, Error> {
     let (vars, rows) = (args.vars(0)?, args.rows(1)?);
     match rows.iter().position(|row| row.len() != vars.len()) {
-        None => Ok(table(vars, rows)),
+        None => args.alike_by_place(0, 1).map(|()| table(vars, rows)),
         Some(at) => Err(args.error(
             1,
             format!("row {at} has {} items, but there are {} variables", rows[at].len(), vars.len()),
@@ -156,6 +182,7 @@ fn rows_of_table(args: &mut Arguments) -> Result<impl Constraint + use<>, Error>
 fn regular(args: &mut Arguments) -> Result<impl Constraint + use<>, Error> {
     let (states, next) = (args.constant(1)?, args.constants(3)?);
     let listed = args.is_list(2).then(|| args.constants(2)).transpose()?;
+    args.alike(if listed.is_some() { &[0, 2] } else { &[0] })?;
     let symbols = listed.as_ref().map_or_else(|| args.constant(2), |listed| Ok(listed.len() as i64))?;
     if states < 1 || states.checked_mul(symbols) != Some(next.len() as i64) {
         return Err(

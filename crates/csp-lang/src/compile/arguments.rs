@@ -3,7 +3,8 @@
 use csp_core::IntVar;
 
 use super::Compiler;
-use super::value::Value;
+use super::types::{check_number, tags_in};
+use super::value::{Tag, Value};
 use crate::Error;
 use crate::error::{Result, Span};
 
@@ -64,9 +65,54 @@ impl Arguments<'_, '_> {
         self.values[index].0.is_list()
     }
 
+    /// Fails if these arguments, whose values the constraint compares, hold names from different sets.
+    pub fn alike(&self, indices: &[usize]) -> Result<()> {
+        self.compiler.check_all_alike(indices.iter().map(|&index| &self.values[index].0), self.call)
+    }
+
+    /// Like [`alike`](Self::alike), for two lists that are compared place by place. The second may hold several
+    /// such lists, one after the other.
+    pub fn alike_by_place(&mut self, first: usize, second: usize) -> Result<()> {
+        let [first, second] = [first, second].map(|index| self.values[index].clone());
+        let (first, second) =
+            (self.flat_uncounted(first.0, first.1)?, self.flat_uncounted(second.0, second.1)?);
+        let mut pairs = first.iter().cycle().zip(&second);
+        pairs.try_for_each(|(a, b)| self.compiler.check_alike(a.tag(), b.tag(), self.call))
+    }
+
+    /// Fails unless the values of argument `index` can be indices of the argument `list`.
+    pub fn indexes(&self, index: usize, list: usize) -> Result<()> {
+        let ((positions, at), axis) = (&self.values[index], self.values[list].0.axis());
+        let mut tags = tags_in([positions]).into_iter();
+        tags.try_for_each(|tag| self.compiler.check_index(axis, &Value::Constant(0, tag), *at))
+    }
+
+    /// The characters of a text with digits make sense only beside variables over characters.
+    pub(super) fn check_characters(&self) -> Result<()> {
+        if self.values.len() == 1
+            || tags_in(self.values.iter().map(|(value, _)| value)).contains(&Tag::Character)
+        {
+            return Ok(());
+        }
+        let has_text = |value| tags_in([value]).contains(&Tag::Text);
+        match self.values.iter().find(|(value, _)| has_text(value)) {
+            Some(&(_, at)) if !self.values.iter().all(|(value, _)| has_text(value)) => {
+                check_number(&Value::Constant(0, Tag::Text), at)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// An error that points to an argument, or if there is no such argument, to the call.
     pub fn error(&self, index: usize, message: impl std::fmt::Display) -> Error {
         self.values.get(index).map_or(self.call, |&(_, at)| at).error(message)
+    }
+
+    /// Like `flat`, for a list that the constraint takes anyway, which is when it counts against the limit.
+    fn flat_uncounted(&mut self, value: Value, at: Span) -> Result<Vec<Value>> {
+        let (expansion, items) = (self.compiler.expansion, self.flat(value, at));
+        self.compiler.expansion = expansion;
+        items
     }
 
     fn flat(&mut self, value: Value, at: Span) -> Result<Vec<Value>> {

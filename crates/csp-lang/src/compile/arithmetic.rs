@@ -4,7 +4,7 @@ use csp_constraints::{Compare, abs, divide, implies, maximum, minimum, power, re
 use csp_core::{Atom, Constraint, IntVar, MAX_VALUE, ValueSet};
 
 use super::evaluate::not_a_number;
-use super::value::{Condition, Terms, Value};
+use super::value::{Condition, Tag, Terms, Value};
 use super::{Compiler, Helper};
 use crate::Error;
 use crate::error::{Result, Span};
@@ -65,7 +65,7 @@ impl Compiler<'_> {
             Value::Constant(number, _) => {
                 return range(hull([(*number).into()]), at).map(|_| IntVar::constant(*number));
             }
-            Value::Var(x) => return Ok(*x),
+            Value::Var(x, _) => return Ok(*x),
             Value::Condition(condition) => return self.indicator(condition, at),
             Value::Sum(_) => self.terms(value, at)?,
             Value::List(_) | Value::Choice(_) => return Err(not_a_number(at)),
@@ -93,7 +93,7 @@ impl Compiler<'_> {
         for (factor, value) in parts {
             is_constant &= matches!(value, Value::Constant(..));
             match value {
-                Value::Var(x) => total.terms.push((factor, x)),
+                Value::Var(x, _) => total.terms.push((factor, x)),
                 _ => total.add(factor, &self.terms(&value, at)?).ok_or_else(|| overflow(at))?,
             }
         }
@@ -109,7 +109,7 @@ impl Compiler<'_> {
         };
         let ((a, b), (c, d)) = (self.bounds(x), self.bounds(y));
         let values = range(hull([a * c, a * d, b * c, b * d]), at)?;
-        Ok(Value::Var(
+        Ok(Value::var(
             self.helper(Helper::Function("times", vec![x, y]), values, |product| times(x, y, product)),
         ))
     }
@@ -152,7 +152,7 @@ impl Compiler<'_> {
         let (x, y) = (self.var(&left, at)?, self.var(&right, at)?);
         let y = self.confined(y, &ValueSet::from([0]).complement(), at)?;
         let ((a, b), (c, d)) = (self.bounds(x), self.bounds(y));
-        Ok(Value::Var(if is_quotient {
+        Ok(Value::var(if is_quotient {
             let divisors = [c, -1, 1, d].into_iter().filter(|divisor| (c..=d).contains(divisor));
             let values = range(hull(divisors.flat_map(|divisor| [a / divisor, b / divisor])), at)?;
             self.helper(Helper::Function("divide", vec![x, y]), values, |quotient| divide(x, y, quotient))
@@ -178,7 +178,7 @@ impl Compiler<'_> {
         let (low, high) = self.bounds(x);
         let most = raise(low.abs().max(high.abs()).max(1), self.bounds(y).1).ok_or_else(|| overflow(at))?;
         let values = range((if low < 0 { -most } else { 0 }, most), at)?;
-        Ok(Value::Var(
+        Ok(Value::var(
             self.helper(Helper::Function("power", vec![x, y]), values, |result| power(x, y, result)),
         ))
     }
@@ -188,7 +188,7 @@ impl Compiler<'_> {
             return number.checked_abs().map(Value::number).ok_or_else(|| overflow(at));
         }
         let x = self.var(&value, at)?;
-        Ok(Value::Var(match self.bounds(x) {
+        Ok(Value::var(match self.bounds(x) {
             (0.., _) => x,
             (_, ..=0) => -x,
             (low, high) => {
@@ -200,6 +200,7 @@ impl Compiler<'_> {
 
     /// The greatest or the least of `items`.
     pub(super) fn extreme(&mut self, items: &[Value], is_greatest: bool, at: Span) -> Result<Value> {
+        self.check_all_alike(items, at)?;
         let constant =
             |item: &Value| if let Value::Constant(number, tag) = *item { Some((number, tag)) } else { None };
         if let Some(constants) = items.iter().map(constant).collect::<Option<Vec<_>>>() {
@@ -211,7 +212,7 @@ impl Compiler<'_> {
         let vars = self.vars(items, at)?;
         let (lows, highs) =
             (hull(vars.iter().map(|&x| self.bounds(x).0)), hull(vars.iter().map(|&x| self.bounds(x).1)));
-        Ok(Value::Var(if is_greatest {
+        let extreme = if is_greatest {
             self.helper(Helper::Function("max", vars.clone()), range((lows.1, highs.1), at)?, |most| {
                 maximum(vars, most)
             })
@@ -219,7 +220,8 @@ impl Compiler<'_> {
             self.helper(Helper::Function("min", vars.clone()), range((lows.0, highs.0), at)?, |least| {
                 minimum(vars, least)
             })
-        }))
+        };
+        Ok(Value::Var(extreme, Tag::common(items.iter().map(Value::tag))))
     }
 
     pub(super) fn vars(&mut self, items: &[Value], at: Span) -> Result<Vec<IntVar>> {

@@ -2,10 +2,10 @@
 
 use super::Compiler;
 use super::scope::{Meaning, Scope};
-use super::value::{Condition, List, Value};
+use super::value::{Condition, List, Tag, Value};
 use crate::MAX_EXPANSION;
 use crate::error::{Result, Span};
-use crate::syntax::{Clause, Expr};
+use crate::syntax::{Clause, Expr, Form};
 
 /// A loop whose first round, times its length, comes to this many times the limit is refused there and then.
 const HOPELESS: u64 = 20;
@@ -36,6 +36,17 @@ impl<'a> Compiler<'a> {
             self.provisos.truncate(provisos);
         }
         self.walk(clauses, scope, at, visit)
+    }
+
+    /// The type of a comprehension's indices: a set of names if it has just an item for each.
+    pub(super) fn axis_of(&mut self, clauses: &[Clause], scope: &Scope) -> Result<Tag> {
+        let [Clause::For(_, list @ Expr { form: Form::Name(_), .. })] = clauses else {
+            return Ok(Tag::Number);
+        };
+        Ok(match self.value(list, scope)? {
+            Value::List(List::Range(0, _, tag @ Tag::Name(_))) => tag,
+            other => other.axis(),
+        })
     }
 
     fn loop_list(&mut self, expr: &Expr, scope: &Scope) -> Result<List> {
@@ -99,7 +110,7 @@ impl<'a> Compiler<'a> {
                     list.iter().take(MOST_ITEMS).map(|item| self.describe(&item, depth - 1)).collect();
                 format!("[{}{}]", items.join(", "), if list.len() > MOST_ITEMS as u64 { ", ..." } else { "" })
             }
-            Value::Var(x) => {
+            Value::Var(x, _) => {
                 self.problem.arrays.iter().find_map(|array| array.name_of(*x)).unwrap_or("...".to_owned())
             }
             _ => "...".to_owned(),

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use csp_core::{Atom, IntVar, ValueSet};
+use csp_problem::Array;
 use csp_problem::spelling::excerpt;
-use csp_problem::{Array, Notation};
 use rustc_hash::FxHashSet;
 
 use super::Compiler;
 use super::scope::{Definition, Meaning, Scope};
+use super::types::check_number;
 use super::value::{List, Tag, Value};
 use crate::error::{Result, Span};
 use crate::syntax::{is_name, parse, parse_head};
@@ -40,10 +41,14 @@ impl Data {
     }
 }
 
-pub(super) fn nest(shape: &[usize], vars: &[IntVar]) -> Value {
-    let Some((&length, inner)) = shape.split_first() else { return Value::Var(vars[0]) };
+/// An array as lists of lists. Each of its `axes` has a length, and a type of index.
+pub(super) fn nest(axes: &[(usize, Tag)], vars: &[IntVar], tag: Tag) -> Value {
+    let Some((&(length, axis), inner)) = axes.split_first() else { return Value::Var(vars[0], tag) };
     let size = vars.len().checked_div(length).unwrap_or(0);
-    (0..length).map(|at| nest(inner, &vars[at * size..][..size])).collect()
+    Value::List(List::Items(
+        (0..length).map(|at| nest(inner, &vars[at * size..][..size], tag)).collect(),
+        axis,
+    ))
 }
 
 impl Compiler<'_> {
@@ -69,7 +74,7 @@ impl Compiler<'_> {
     /// Declares a set of names. Its members stand for 0, 1, 2, ..., and the set for that range.
     pub fn names(&mut self, name: &Text, members: &[Text]) -> Result<()> {
         let tag = Tag::Name(self.name_sets.len() as u32);
-        self.name_sets.push(members.iter().map(|member| member.text.clone()).collect());
+        self.name_sets.push((name.text.clone(), members.iter().map(|member| member.text.clone()).collect()));
         self.declare_value(name, Value::List(List::Range(0, members.len() as i64 - 1, tag)))?;
         (0..).zip(members).try_for_each(|(value, member)| {
             self.declare(&member.text, member.whole(), Meaning::Value(Value::Constant(value, tag)))
@@ -110,8 +115,9 @@ impl Compiler<'_> {
             Data::List(items) => items.iter().map(|item| self.data(item, at)).collect(),
             Data::Lines(text) => {
                 self.expand(text.len() as u64, at)?;
-                let row =
-                    |line: &str| line.chars().map(|c| Value::Constant(c as i64, Tag::Character)).collect();
+                let tag =
+                    if text.contains(|c: char| c.is_ascii_digit()) { Tag::Text } else { Tag::Character };
+                let row = |line: &str| line.chars().map(|c| Value::Constant(c as i64, tag)).collect();
                 Ok(text.lines().map(str::trim_end).filter(|line| !line.is_empty()).map(row).collect())
             }
             // A member of a set of names may have spaces in it.
@@ -133,7 +139,7 @@ impl Compiler<'_> {
             let (range, tag) = match *value {
                 Value::Constant(number, tag) => (number..=number, tag),
                 Value::List(List::Range(low, high, tag)) => (low..=high, tag),
-                Value::List(List::Items(ref items)) => {
+                Value::List(List::Items(ref items, _)) => {
                     self.expand(items.len() as u64, at)?;
                     unvisited.extend(items.iter());
                     continue;
@@ -141,14 +147,16 @@ impl Compiler<'_> {
                 _ => return Err(at.error("this must be constant, but it depends on a variable")),
             };
             ranges.push(range);
-            common = Some(if common.is_none_or(|common| common == tag) { tag } else { Tag::Number });
+            common = Some(Tag::common(common.into_iter().chain([tag])));
         }
         Ok((ValueSet::from_ranges(ranges), common.unwrap_or(Tag::Number)))
     }
 
-    fn dimension(&mut self, data: &Data, at: Span) -> Result<(usize, Notation)> {
+    fn dimension(&mut self, data: &Data, at: Span) -> Result<(usize, Tag)> {
         let at = data.span_or(at);
-        let (length, tag) = match self.data(data, at)? {
+        let value = self.data(data, at)?;
+        check_number(&value, at)?;
+        let (length, tag) = match value {
             Value::Constant(length @ 0.., _) => (length as u64, Tag::Number),
             Value::Constant(length, _) => {
                 return Err(at.error(format!("a shape can't have the length {length}")));
@@ -160,14 +168,14 @@ impl Compiler<'_> {
                     .with_hint("indices start at 0"));
             }
         };
-        Ok((length.try_into().unwrap_or(usize::MAX), self.notation(tag)))
+        Ok((length.try_into().unwrap_or(usize::MAX), tag))
     }
 
     /// Declares a variable, or with a `shape`, an array of them. The `domain` is a list, a range, or `bool`.
     pub fn variable(&mut self, name: &Text, shape: &[Data], domain: &Data) -> Result<()> {
         let at = name.whole();
-        let (shape, axes): (Vec<_>, Vec<_>) =
-            shape.iter().map(|data| self.dimension(data, at)).collect::<Result<_>>()?;
+        let axes: Vec<_> = shape.iter().map(|data| self.dimension(data, at)).collect::<Result<_>>()?;
+        let shape: Vec<usize> = axes.iter().map(|&(length, _)| length).collect();
         if shape.len() > MAX_NESTING {
             return Err(at.error(format!("an array may have at most {MAX_NESTING} dimensions")));
         }
@@ -183,7 +191,10 @@ impl Compiler<'_> {
                 ((0..=1).into(), Tag::Boolean)
             }
             _ => match self.data(domain, at)? {
-                list @ Value::List(_) => self.constant_set(&list, domain_at)?,
+                list @ Value::List(_) => {
+                    self.check_all_alike([&list], domain_at)?;
+                    self.constant_set(&list, domain_at)?
+                }
                 _ => {
                     return Err(domain_at
                         .error("a domain must be a range, a list or \"bool\", not a number")
@@ -199,9 +210,9 @@ impl Compiler<'_> {
         }
         let vars = self.problem.model.int_vars(count, values);
         self.check_model(domain_at)?;
-        self.declare_value(name, nest(&shape, &vars))?;
+        self.declare_value(name, nest(&axes, &vars, tag))?;
         let mut array = Array::new(&name.text, &shape, vars).written_as(self.notation(tag));
-        array.axes = axes;
+        array.axes = axes.iter().map(|&(_, axis)| self.notation(axis)).collect();
         self.problem.arrays.push(array);
         Ok(())
     }

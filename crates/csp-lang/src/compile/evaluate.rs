@@ -4,6 +4,7 @@ use csp_problem::spelling::{excerpt, nearest};
 
 use super::Compiler;
 use super::scope::{Deferred, Meaning, Scope};
+use super::types::{check_number, check_sum};
 use super::value::{Condition, List, Tag, Value};
 use crate::error::{Result, Span};
 use crate::syntax::{Expr, Form, Operator};
@@ -35,11 +36,11 @@ impl Compiler<'_> {
             Form::Truth(truth) => Ok(Condition::Constant(*truth).into()),
             Form::Name(name) => this.name(name, scope, at),
             Form::Negative(inner) => {
-                let inner = this.number(inner, scope)?;
+                let inner = this.amount(inner, scope)?;
                 this.add([(-1, inner)], at)
             }
             Form::Arithmetic(first, rest) => this.arithmetic(first, rest, scope, at),
-            Form::Range(ends) => this.range(ends, scope),
+            Form::Range(ends) => this.range(ends, scope, at),
             Form::Index(list, indices) => indices.iter().try_fold(this.value(list, scope)?, |list, index| {
                 let position = this.number(index, scope)?;
                 this.index(list, position, index.span)
@@ -54,7 +55,7 @@ impl Compiler<'_> {
                 this.for_each(clauses, scope, at, &mut |this, scope| {
                     this.value(body, scope).map(|item| items.push(item))
                 })?;
-                Ok(items.into_iter().collect())
+                Ok(Value::List(List::Items(items.into(), this.axis_of(clauses, scope)?)))
             }
             Form::Compare(..)
             | Form::In(_)
@@ -69,6 +70,11 @@ impl Compiler<'_> {
     pub(super) fn number(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
         let value = self.value(expr, scope)?;
         if value.is_list() { Err(not_a_number(expr.span)) } else { Ok(value) }
+    }
+
+    /// A number to calculate with.
+    pub(super) fn amount(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
+        self.number(expr, scope).and_then(|value| check_number(&value, expr.span).map(|()| value))
     }
 
     pub(super) fn meaning<'s>(&'s self, name: &str, scope: &'s Scope) -> Option<&'s Meaning> {
@@ -121,8 +127,9 @@ impl Compiler<'_> {
     ) -> Result<Value> {
         let first = self.number(first, scope)?;
         if !matches!(rest[0].0, Operator::Plus | Operator::Minus) {
+            check_number(&first, at)?;
             return rest.iter().try_fold(first, |left, (operator, operand)| {
-                match (operator, self.number(operand, scope)?) {
+                match (operator, self.amount(operand, scope)?) {
                     (Operator::Times, right) => self.multiply(left, right, at),
                     (_, Value::Constant(0, _)) => Err(operand.span.error("division by zero")),
                     (_, right) => self.divide(*operator, left, right, at),
@@ -134,16 +141,18 @@ impl Compiler<'_> {
         for (operator, operand) in rest {
             parts.push((if *operator == Operator::Plus { 1 } else { -1 }, self.number(operand, scope)?));
         }
+        check_sum(&parts, at)?;
         self.add(parts, at)
     }
 
-    fn range(&mut self, [low, high]: &[Expr; 2], scope: &Scope) -> Result<Value> {
+    fn range(&mut self, [low, high]: &[Expr; 2], scope: &Scope, at: Span) -> Result<Value> {
         let mut end = |expr: &Expr| match self.number(expr, scope)? {
             Value::Constant(number, tag) => Ok((number, tag)),
             _ => Err(expr.span.error("the ends of a range must be constant, but this depends on a variable")),
         };
         let ((low, tag), (high, other)) = (end(low)?, end(high)?);
-        Ok(Value::List(List::Range(low, high, if tag == other { tag } else { Tag::Number })))
+        self.check_alike(tag, other, at)?;
+        Ok(Value::List(List::Range(low, high, Tag::common([tag, other]))))
     }
 
     /// Adds the items of `value` to `flat`, however its lists nest. A number is its own one item.

@@ -7,6 +7,7 @@ use csp_constraints::count;
 use csp_problem::spelling::{counted, excerpt, nearest, same_name};
 
 use super::scope::{Meaning, Scope};
+use super::types::check_number;
 use super::value::{Condition, Value};
 use super::{Arguments, Compiler, Helper};
 use crate::Error;
@@ -66,15 +67,16 @@ impl Compiler<'_> {
     fn function(&mut self, name: &str, arguments: &[Rc<Expr>], scope: &Scope, at: Span) -> Result<Value> {
         let first = &*arguments[0];
         match name {
-            "abs" => self.number(first, scope).and_then(|value| self.abs(value, at)),
+            "abs" => self.amount(first, scope).and_then(|value| self.abs(value, at)),
             "pow" => {
-                let (base, exponent) = (self.number(first, scope)?, self.number(&arguments[1], scope)?);
+                let (base, exponent) = (self.amount(first, scope)?, self.amount(&arguments[1], scope)?);
                 self.power(base, exponent, at)
             }
             "len" => self.value(first, scope).and_then(|list| self.length(list, first.span)),
             "count" => {
                 let (items, value) =
                     (self.items(&arguments[..1], scope)?, self.number(&arguments[1], scope)?);
+                items.iter().try_for_each(|item| self.check_alike(item.tag(), value.tag(), at))?;
                 self.count(&items, &value, at)
             }
             "all" | "any" => {
@@ -87,6 +89,9 @@ impl Compiler<'_> {
             }
             _ => {
                 let items = self.items(arguments, scope)?;
+                if matches!(name, "sum" | "product") {
+                    items.iter().try_for_each(|item| check_number(item, at))?;
+                }
                 match name {
                     "sum" => self.add(items.into_iter().map(|item| (1, item)), at),
                     "product" => items
@@ -144,7 +149,7 @@ impl Compiler<'_> {
         let (vars, value) = (self.vars(items, at)?, self.var(value, at)?);
         let (key, values) =
             (Helper::Function("count", [&vars[..], &[value]].concat()), 0..=vars.len() as i64);
-        Ok(Value::Var(self.helper(key, values.into(), |total| count(vars, value, total))))
+        Ok(Value::var(self.helper(key, values.into(), |total| count(vars, value, total))))
     }
 
     fn global(&mut self, name: &str, arguments: &[Rc<Expr>], scope: &Scope, at: Span) -> Result<Condition> {
@@ -155,7 +160,9 @@ impl Compiler<'_> {
             .iter()
             .map(|argument| Ok((self.value(argument, scope)?, argument.span)))
             .collect::<Result<_>>()?;
-        let constraint = (entry.make)(&mut Arguments { compiler: self, values, call: at })?;
+        let mut arguments = Arguments { compiler: self, values, call: at };
+        arguments.check_characters()?;
+        let constraint = (entry.make)(&mut arguments)?;
         constraint.validate().map_err(|error| at.error(error).with_hint(format!("write {}", entry.usage)))?;
         Ok(Condition::Global(constraint, true))
     }

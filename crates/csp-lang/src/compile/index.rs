@@ -3,7 +3,7 @@
 use csp_constraints::{Compare, element, with_strength};
 use csp_core::{Atom, IntVar, Strength, ValueSet};
 
-use super::value::{Condition, List, Value};
+use super::value::{Condition, List, Tag, Value};
 use super::{Compiler, Helper};
 use crate::Error;
 use crate::error::{Result, Span};
@@ -33,7 +33,7 @@ impl Compiler<'_> {
                 (0..length as i64)
                     .map(|index| self.select(column(index), choice.1, at))
                     .collect::<Result<_>>()
-                    .map(List::Items)
+                    .map(|items| List::Items(items, Tag::common(choice.0.iter().map(Value::axis))))
             }
             _ => Err(at.error("this is a number, where a list belongs")),
         }
@@ -56,6 +56,7 @@ impl Compiler<'_> {
 
     /// `list[position]`, where `at` is the index.
     pub(super) fn index(&mut self, list: Value, position: Value, at: Span) -> Result<Value> {
+        self.check_index(list.axis(), &position, at)?;
         match (list, position) {
             (Value::List(list), Value::Constant(index, _)) => {
                 list.get(index).ok_or_else(|| out_of_range(index, list.len(), at))
@@ -122,7 +123,7 @@ impl Compiler<'_> {
     fn select(&mut self, options: Vec<Value>, index: IntVar, at: Span) -> Result<Value> {
         if options.is_empty() {
             self.provisos.push(Condition::Atom(Atom::FALSE));
-            return Ok(Value::Var(IntVar::constant(0)));
+            return Ok(Value::var(IntVar::constant(0)));
         }
         if options.iter().all(Value::is_list) {
             return Ok(Value::Choice((options, index).into()));
@@ -131,6 +132,7 @@ impl Compiler<'_> {
         let domains: Vec<ValueSet> = vars.iter().map(|&x| self.problem.model.domain(x)).collect();
         let values = ValueSet::from_ranges(domains.iter().flat_map(ValueSet::ranges));
         let key = Helper::Function("element", [&vars[..], &[index]].concat());
-        Ok(Value::Var(self.helper(key, values, |item| element(vars, index, item))))
+        let item = self.helper(key, values, |item| element(vars, index, item));
+        Ok(Value::Var(item, Tag::common(options.iter().map(Value::tag))))
     }
 }

@@ -92,7 +92,7 @@ impl Compiler<'_> {
             return self.plain_comparison(comparison, left, right, scope, at);
         }
         // A distance compared with a constant is two linear comparisons, which prune more than a helper would.
-        let (inner, right) = (self.number(&arguments[0], scope)?, self.number(right, scope)?);
+        let (inner, right) = (self.amount(&arguments[0], scope)?, self.number(right, scope)?);
         if !matches!(right, Value::Constant(1.., _)) || matches!(inner, Value::Constant(..)) {
             let left = self.abs(inner, at)?;
             return self.compare(comparison, &left, &right, at);
@@ -125,6 +125,7 @@ impl Compiler<'_> {
         right: &Value,
         at: Span,
     ) -> Result<Condition> {
+        self.check_alike(left.tag(), right.tag(), at)?;
         if let (Value::Constant(a, _), Value::Constant(b, _)) = (left, right) {
             return Ok(Condition::Constant(match comparison {
                 Comparison::Equal => a == b,
@@ -152,7 +153,7 @@ impl Compiler<'_> {
             // Only here may the ends of a range be variables.
             Form::Range(ends) => (self.number(&ends[0], scope)?, self.number(&ends[1], scope)?),
             _ => match self.value(list, scope).and_then(|value| self.list(value, list.span))? {
-                List::Range(low, high, _) => (Value::number(low), Value::number(high)),
+                List::Range(low, high, tag) => (Value::Constant(low, tag), Value::Constant(high, tag)),
                 items => {
                     let mut flat = Vec::new();
                     self.flatten(Value::List(items), &mut flat, list.span)?;
@@ -165,6 +166,7 @@ impl Compiler<'_> {
     }
 
     fn is_among(&mut self, item: &Value, list: &[Value], at: Span) -> Result<Condition> {
+        list.iter().try_for_each(|other| self.check_alike(item.tag(), other.tag(), at))?;
         let constant =
             |value: &Value| if let Value::Constant(number, _) = *value { Some(number) } else { None };
         if let (None, Some(values)) =

@@ -17,6 +17,7 @@ mod index;
 mod logic;
 mod rule;
 mod scope;
+mod types;
 mod value;
 
 use std::rc::Rc;
@@ -66,7 +67,8 @@ pub struct Compiler<'a> {
     globals: FxHashMap<Rc<str>, Meaning>,
     /// The names that each definition uses.
     uses: FxHashMap<Rc<str>, Vec<Rc<str>>>,
-    name_sets: Vec<Arc<[String]>>,
+    /// The name and the members of each set of names.
+    name_sets: Vec<(String, Arc<[String]>)>,
     helpers: FxHashMap<Helper, IntVar>,
     provisos: Vec<Condition>,
     depth: usize,
@@ -78,8 +80,11 @@ pub struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     /// A compiler that knows the arrays and constants that `problem` has so far.
     pub fn new(library: &'a Library, problem: &'a mut Problem) -> Self {
-        let arrays =
-            problem.arrays.iter().map(|array| (&*array.name, declare::nest(&array.shape, &array.vars)));
+        let arrays = problem.arrays.iter().map(|array| {
+            let tag = if array.notation == Notation::Character { Tag::Character } else { Tag::Number };
+            let axes: Vec<_> = array.shape.iter().map(|&length| (length, Tag::Number)).collect();
+            (&*array.name, declare::nest(&axes, &array.vars, tag))
+        });
         let constants = problem.constants().map(|(name, value)| (name, Value::number(value)));
         Self {
             globals: arrays
@@ -109,8 +114,8 @@ impl<'a> Compiler<'a> {
         match tag {
             Tag::Number => Notation::Number,
             Tag::Boolean => Notation::Boolean,
-            Tag::Character => Notation::Character,
-            Tag::Name(set) => Notation::Names(self.name_sets[set as usize].clone()),
+            Tag::Character | Tag::Text => Notation::Character,
+            Tag::Name(set) => Notation::Names(self.name_sets[set as usize].1.clone()),
         }
     }
 

@@ -111,7 +111,7 @@ impl Compiler<'_> {
     }
 
     fn objective(&mut self, text: &Text, sense: fn(IntVar) -> Objective) -> Result<()> {
-        let value = self.number(&parse(text)?, &Scope::default())?;
+        let value = self.amount(&parse(text)?, &Scope::default())?;
         let x = self.var(&value, text.whole())?;
         self.require_defined(0, "the objective is defined", text.whole())?;
         self.problem.model.set_objective(Some(sense(x)));
@@ -124,7 +124,7 @@ impl Compiler<'_> {
         let value = self.value(&parse(text)?, &Scope::default())?;
         self.flatten(value, &mut items, at)?;
         let variable = |item: Value| match item {
-            Value::Var(x) if x.index() <= known && self.provisos.is_empty() => Ok(x),
+            Value::Var(x, _) if x.index() <= known && self.provisos.is_empty() => Ok(x),
             _ => Err(at.error("this must name variables").with_hint("as in \"q\" or \"q[3]\"")),
         };
         items.into_iter().map(variable).collect()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use csp_constraints::Linear;
 use csp_core::{Atom, Constraint, IntVar, Sum, ValueSet};
 
-/// How a constant was written, which decides how it and the variables over it are printed.
+/// The type of a value, which decides how it is printed and what it may meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tag {
     Number,
@@ -14,13 +14,31 @@ pub(super) enum Tag {
     Character,
     /// A member of the set of names with this number.
     Name(u32),
+    /// A character of a text that has digits.
+    Text,
+}
+
+impl Tag {
+    pub(super) fn is_character(self) -> bool {
+        matches!(self, Self::Character | Self::Text)
+    }
+
+    /// The tag of a value that may be any of these.
+    pub(super) fn common(tags: impl IntoIterator<Item = Self>) -> Self {
+        let merge = |a: Self, b: Self| match (a, b) {
+            _ if a == b => a,
+            (Self::Text, _) | (_, Self::Text) => Self::Text,
+            _ => Self::Number,
+        };
+        tags.into_iter().reduce(merge).unwrap_or(Self::Number)
+    }
 }
 
 /// "Constant" means that no variable was written in it: `x - x` is not constant.
 #[derive(Clone)]
 pub(super) enum Value {
     Constant(i64, Tag),
-    Var(IntVar),
+    Var(IntVar, Tag),
     Sum(Rc<Terms>),
     Condition(Rc<Condition>),
     List(List),
@@ -31,6 +49,23 @@ pub(super) enum Value {
 impl Value {
     pub(super) fn number(number: i64) -> Self {
         Self::Constant(number, Tag::Number)
+    }
+
+    pub(super) fn var(x: IntVar) -> Self {
+        Self::Var(x, Tag::Number)
+    }
+
+    pub(super) fn tag(&self) -> Tag {
+        if let Self::Constant(_, tag) | Self::Var(_, tag) = *self { tag } else { Tag::Number }
+    }
+
+    /// The type of a list's indices.
+    pub(super) fn axis(&self) -> Tag {
+        match self {
+            Self::List(List::Items(_, axis)) => *axis,
+            Self::Choice(choice) => Tag::common(choice.0.iter().map(Self::axis)),
+            _ => Tag::Number,
+        }
     }
 
     pub(super) fn is_list(&self) -> bool {
@@ -49,13 +84,14 @@ impl From<Condition> for Value {
 
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
-        Self::List(List::Items(items.into_iter().collect()))
+        Self::List(List::Items(items.into_iter().collect(), Tag::Number))
     }
 }
 
 #[derive(Clone)]
 pub(super) enum List {
-    Items(Rc<[Value]>),
+    /// The items, and the type of their indices.
+    Items(Rc<[Value]>, Tag),
     /// Both ends are included. It is never spelled out unless something walks it.
     Range(i64, i64, Tag),
 }
@@ -63,7 +99,7 @@ pub(super) enum List {
 impl List {
     pub(super) fn len(&self) -> u64 {
         match *self {
-            Self::Items(ref items) => items.len() as u64,
+            Self::Items(ref items, _) => items.len() as u64,
             Self::Range(low, high, _) if low > high => 0,
             Self::Range(low, high, _) => high.abs_diff(low).saturating_add(1),
         }
@@ -72,7 +108,7 @@ impl List {
     pub(super) fn get(&self, index: i64) -> Option<Value> {
         let index = u64::try_from(index).ok().filter(|&index| index < self.len())?;
         Some(match *self {
-            Self::Items(ref items) => items[index as usize].clone(),
+            Self::Items(ref items, _) => items[index as usize].clone(),
             Self::Range(low, _, tag) => Value::Constant(low + index as i64, tag),
         })
     }
