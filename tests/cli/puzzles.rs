@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::{Ran, feed, solve};
+use crate::{Ran, csp, feed, solve};
 
 const SUDOKU: &str = "4.3.1..6.........3.9.6.8....1...9.428.......654.2...9....1.3.2.6.........3..4.5.8";
 const GRAPH: &str =
@@ -164,7 +164,10 @@ fn odd_graphs_get_a_warning() {
             .err
             .contains("warning: the edge from vertex 6 to itself")
     );
-    assert!(read("coloring", GRAPH.replace("e 6 5", ""), "").err.contains("cut off"));
+    assert!(
+        read("coloring", GRAPH.replace("6 10", "6 9"), "").err.contains("warning: the `p` line promises 9")
+    );
+    assert!(read("coloring", GRAPH.replace("e 6 5", "e 6 5 3"), "").err.contains("warning: the weights"));
 }
 
 #[test]
@@ -224,5 +227,121 @@ fn each_puzzle_has_a_picture() {
         let svg = read(kind, file, "--format svg").out;
         assert!(svg.starts_with("<svg ") && svg.ends_with("</svg>\n"), "{kind}");
         assert_eq!(svg.matches(element).count(), count, "{kind}");
+    }
+}
+
+fn saved(file: &str, flags: &str) -> Ran {
+    csp(&format!("solve tests/files/saved/{file} {flags}"))
+}
+
+#[test]
+fn sudoku_is_read_from_sheets_lists_pencil_marks_and_xml() {
+    for (file, puzzles) in
+        [("tabs.tsv", 1), ("leetcode.txt", 1), ("pencil_grid.txt", 1), ("opensudoku.xml", 3)]
+    {
+        let results = saved(&format!("sudoku_{file}"), "--kind sudoku --all --format json").lines();
+        assert_eq!((results.len(), &results[0]["count"]), (puzzles, &json!(1)), "{file}");
+        assert_eq!(assert_solved(&results[0], 3, 3)[0], [2, 7, 3, 6, 8, 5, 1, 4, 9]);
+    }
+    let expected = read("sudoku", SUDOKU, "--all").json();
+    let joined = |row: &str, between: &str| row.chars().map(String::from).collect::<Vec<_>>().join(between);
+    let tabbed = |row: &str| joined(row, "\t").replace('.', "");
+    for file in [
+        sudoku_rows(|row| tabbed(row).trim_end().to_owned()),
+        sudoku_rows(|row| format!("\t{} \t", tabbed(row))),
+        sudoku_rows(|row| format!("{}\t{}\t{}", &row[..3], &row[3..6], &row[6..])),
+        format!("board = [{}]", sudoku_rows(|row| format!("['{}'],", joined(row, "', '")))),
+        format!("[{}]", sudoku_rows(|row| format!(",[\"{}\"]", joined(row, "\",\"")))).replacen(',', "", 1),
+        format!("[{}]", sudoku_rows(|row| format!("[{}],", joined(row, ",").replace('.', "null")))),
+        format!("[{}]", sudoku_rows(|row| format!("\"{row}\",")).replace('\n', "")),
+    ] {
+        assert_eq!(read("sudoku", &file, "--all").json()["solutions"], expected["solutions"], "{file}");
+    }
+}
+
+#[test]
+fn a_large_sudoku_is_solved_in_its_own_alphabet() {
+    for (file, first_row) in [("hex_dash", "A1708FCE5923DB46"), ("a_to_p", "BEHDNMOAPKLGFJIC")] {
+        let clean = std::fs::read_to_string(format!("tests/files/saved/sudoku16_{file}.txt")).unwrap();
+        for text in [clean.clone(), clean.replace('-', "."), clean.to_lowercase(), clean.replace('-', "_")] {
+            let out = feed("solve - --kind sudoku --all", text).out;
+            assert!(
+                out.replace([' ', '|'], "").starts_with(first_row) && out.ends_with("\n1 solution\n"),
+                "{out}"
+            );
+            assert_eq!(feed("solve - --kind sudoku --all", &out).out, out);
+        }
+    }
+    let both = format!("0G{}\n{}", "-".repeat(14), "----------------\n".repeat(15));
+    read("sudoku", both, "").assert_refused(&["0 may be a number"]);
+    read("sudoku", SUDOKU.replace('9', "0"), "").assert_refused(&["0 may be a number"]);
+}
+
+#[test]
+fn nonograms_are_read_in_each_form() {
+    let picture = json!([{"grid": [[0, 1, 1, 1, 0, 0], [0, 1, 0, 1, 0, 0], [0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 0, 1], [1, 0, 0, 1, 1, 1]]}]);
+    for (file, puzzles) in
+        [("bundle.nonpack", 2), ("no_size_blank_row.non", 1), ("two_blocks.txt", 1), ("webpbn.xml", 1)]
+    {
+        let results = saved(&format!("nono_{file}"), "--kind nonogram --all --format json").lines();
+        assert_eq!(results.iter().filter(|result| result["solutions"] == picture).count(), puzzles, "{file}");
+    }
+    assert_eq!(saved("stray_line.non", "--all").out, "##\n#.\n\n1 solution\n");
+    for (file, cause) in [
+        ("rows\n1\n1\n1\n1\n1\n\n1\ncolumns\n6", "blank lines"),
+        ("rows\n1\nsecond half\n1\ncolumns\n2", "other text"),
+        ("1\n\n1\n\n1,1", "third block"),
+        ("<puzzle><clues type='rows'><line><count color='red'>1</count></line></clues></puzzle>", "colours"),
+        ("<puzzle><clues type='rows'><line>", "cut off"),
+    ] {
+        read("nonogram", file, "").assert_refused(&[cause]);
+    }
+}
+
+#[test]
+fn a_file_that_states_another_graph_is_refused() {
+    for (file, cause) in [("cut_off.col", "cut off"), ("band.col", "`p band`"), ("binary.col.b", "binary")] {
+        saved(&format!("graph_{file}"), "").assert_refused(&[cause]);
+    }
+    for lines in 2..GRAPH.lines().count() {
+        let start: Vec<&str> = GRAPH.lines().take(lines).collect();
+        read("coloring", start.join("\n"), "").assert_refused(&["cut off"]);
+    }
+}
+
+#[test]
+fn regions_may_have_any_names() {
+    assert_eq!(saved("region_numbered_100.toml", "--count --format json").json()["count"], 2);
+    let rows = ["sky blue", "red", "green", "gold"].map(|name| [name; 4]);
+    assert_eq!(solve(&format!("kind = 'region-queens'\ngrid = {rows:?}"), "--count").json()["count"], 2);
+    read("region-queens", b"\xe9\xe9\n\xe8\xe8", "").assert_refused(&["UTF-8"]);
+}
+
+#[test]
+fn a_solution_is_an_input_too() {
+    let rows = "AAAAA\nBBBBB\nCCCCC\nDDDDD\nEEEEE";
+    for (kind, file, formats) in [
+        ("sudoku", SUDOKU, &["text", "json", "jsonl"][..]),
+        ("nonogram", NONOGRAM, &["text", "json", "jsonl"]),
+        ("region-queens", rows, &["text"]),
+    ] {
+        for format in formats {
+            let printed = feed(&format!("solve - --kind {kind} --limit 1 --format {format}"), file).out;
+            assert_eq!(
+                read(kind, &printed, "--all").json()["solutions"],
+                read(kind, file, "").json()["solutions"],
+                "{printed}"
+            );
+        }
+    }
+    for (keys, key) in [
+        (format!("kind = 'sudoku'\n#\ngrid = '{SUDOKU}'"), "grid"),
+        ("kind = 'nonogram'\n#\nrows = [[2], [1]]\ncolumns = [[2], [1]]".to_owned(), "grid"),
+        (format!("kind = 'region-queens'\ngrid = {rows:?}\n#"), "queens"),
+        ("kind = 'coloring'\nvertices = 3\nedges = [[0, 1], [1, 2]]\n#".to_owned(), "colors"),
+    ] {
+        let solutions = solve(&keys, "").json()["solutions"].clone();
+        let again = format!("{}{key} = {}", keys.split('#').next().unwrap(), solutions[0][key]);
+        assert_eq!(solve(&again, "--all").json()["solutions"], solutions, "{again}");
     }
 }

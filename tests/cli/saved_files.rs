@@ -140,3 +140,14 @@ fn a_faulty_row_of_a_drawing_is_not_taken_for_a_title_or_a_comment() {
     let from_a_spreadsheet = read(".,Q,.,.\n.,.,.,.\n.,.,.,.\n.,.,.,.\n,,,\n").json();
     assert_eq!(from_a_spreadsheet["solutions"], json!([{"queens": [1, 3, 0, 2]}]));
 }
+
+#[test]
+fn a_problem_file_in_another_encoding_is_refused_unless_only_its_comments_suffer() {
+    csp("solve tests/files/saved/latin1_name.toml").assert_refused(&["save it as UTF-8", ":5:"]);
+    let with = |line: &[u8]| {
+        crate::feed("solve - --count", [b"[problem]\nkind = 'nqueens'\nn = 4\n", line].concat())
+    };
+    with(b"[parameters]\n'caf\xe9' = 1").assert_refused(&["UTF-8", ":5:"]);
+    with(b"[parameters]\ncaf\xe9 = 1").assert_refused(&["UTF-8", ":5:"]);
+    assert_eq!(with(b"constraints = [ # caf\xe9\n]").out, "2 solutions\n");
+}

@@ -17,6 +17,7 @@ mod nonogram;
 mod permutation;
 mod region_queens;
 mod sudoku;
+mod xml;
 
 pub use coloring::Coloring;
 use drawing::{draw_grid, tint};
@@ -30,5 +31,17 @@ fn content_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.starts_with(['#', '%', ';']) || line.starts_with("//")
+    line.starts_with(['#', '%', ';']) || line.starts_with("//") || is_summary(line)
+}
+
+/// Whether it is the line that csp prints under its solutions.
+fn is_summary(line: &str) -> bool {
+    line.starts_with(char::is_numeric) && line.trim_start_matches(char::is_numeric).starts_with(" solution")
+}
+
+/// Each list of lists that opens and closes on `line`, as in JSON.
+fn nested_lists(line: &str) -> impl Iterator<Item = &str> {
+    line.split_inclusive("]]")
+        .filter(|part| part.ends_with("]]"))
+        .filter_map(|part| Some(&part[part.rfind("[[")?..]))
 }

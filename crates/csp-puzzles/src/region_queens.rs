@@ -6,7 +6,7 @@ use csp_problem::spelling::{counted, excerpt};
 use csp_problem::{Picture, Problem, Puzzle, ReadError};
 
 use crate::permutation::Permutation;
-use crate::{content_lines, draw_grid, tint};
+use crate::{content_lines, draw_grid, nested_lists, tint};
 
 /// A square board cut into as many regions as it has rows.
 #[derive(Clone, Debug)]
@@ -14,12 +14,27 @@ pub struct RegionQueens {
     names: Vec<String>,
     /// The number of each square's region.
     regions: Vec<Vec<usize>>,
+    /// The row and the column of each queen that is given.
+    given: Vec<(usize, usize)>,
 }
 
 /// The marks of a row: its words if it has several, else its characters.
 fn marks(line: &str) -> Vec<&str> {
-    let words: Vec<&str> = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty()).collect();
-    if words.len() > 1 { words } else { line.split_inclusive(|_| true).collect() }
+    let is_divider = |c: char| c.is_whitespace() || ",;[]\"'".contains(c);
+    let words: Vec<&str> = line.split(is_divider).filter(|word| !word.is_empty()).collect();
+    if words.len() > 1 {
+        words
+    } else {
+        words.iter().flat_map(|word| word.split_inclusive(|_| true)).collect()
+    }
+}
+
+/// The column of the one mark that is in brackets, which is how a solution shows a queen.
+fn bracketed(line: &str) -> Option<usize> {
+    let (before, rest) = line.split_once('[')?;
+    let is_one_mark = rest.split_once(']')?.0.split_whitespace().count() == 1;
+    (is_one_mark && !line.contains([',', '"', '\'']) && line.contains(' '))
+        .then(|| before.split_whitespace().count())
 }
 
 impl RegionQueens {
@@ -33,7 +48,11 @@ impl RegionQueens {
     /// If the board is not square, or has the wrong number of regions.
     pub fn read(text: &str) -> Result<Self, ReadError> {
         let fault = |part, message: String| ReadError::at(text, part, message);
-        let mut lines: Vec<&str> = content_lines(text).take(2 * Self::MAX_N).collect();
+        let mut lines: Vec<&str> = content_lines(text)
+            .flat_map(|line| nested_lists(line).next().unwrap_or(line).split_inclusive("],"))
+            .filter(|line| line.contains(|c| !"[],;".contains(c)))
+            .take(2 * Self::MAX_N)
+            .collect();
         let Some(&last) = lines.last() else {
             return Err(fault(text, "there is no board: give a letter for each square".into()));
         };
@@ -60,6 +79,9 @@ impl RegionQueens {
         let (mut names, mut regions) = (Vec::<String>::new(), Vec::new());
         for (row, line) in lines.iter().enumerate() {
             let marks = marks(line);
+            if let Some(mark) = marks.iter().find(|mark| mark.contains(char::REPLACEMENT_CHARACTER)) {
+                return Err(fault(mark, "this region's name can't be read".into()));
+            }
             if marks.len() != n {
                 let (rows, squares) = (counted(n, "row"), counted(marks.len(), "square"));
                 return Err(fault(
@@ -86,7 +108,25 @@ impl RegionQueens {
                 format!("a board of {n} needs {n} regions, but this one has {}", names.len()),
             ));
         }
-        Ok(Self { names, regions })
+        let given =
+            lines.iter().enumerate().filter_map(|(row, line)| Some((row, bracketed(line)?))).collect();
+        Ok(Self { names, regions, given })
+    }
+
+    /// The same board with its queens given, as in a solution: a column for each row.
+    ///
+    /// # Errors
+    /// If there is not one for each row, or one is off the board.
+    pub fn with_queens(mut self, columns: &[usize]) -> Result<Self, ModelError> {
+        let n = self.regions.len();
+        if columns.len() != n || columns.iter().any(|&column| column >= n) {
+            return Err(ModelError::BadArguments(format!(
+                "give a column from 0 to {} for each of the {n} rows",
+                n - 1
+            )));
+        }
+        self.given.extend(columns.iter().copied().enumerate());
+        Ok(self)
     }
 }
 
@@ -99,6 +139,12 @@ impl Puzzle for RegionQueens {
         for (row, side) in (1..n).flat_map(|row| [(row, -1), (row, 1)]) {
             let name = || format!("the queens of rows {} and {row} don't touch", row - 1);
             problem.law(name, NotEqual::new(queens[row - 1] + side, queens[row]));
+        }
+        for &(row, column) in &self.given {
+            problem.rule(
+                || format!("the queen at row {row}, column {column}"),
+                queens[row].equals(column as i64),
+            );
         }
         for (region, name) in self.names.iter().enumerate() {
             let squares = self.regions.iter().zip(&queens).flat_map(|(row, queen)| {

@@ -67,6 +67,12 @@ impl Document {
             let error = Error::input(format!("this is not valid TOML: {}", error.message().trim()));
             source.lookalike_near(span.start).into_iter().fold(error, Error::hint).at(source.place(span))
         })?;
+        let garbled = || Layout::of_file(&source.text).find(&source.text, char::REPLACEMENT_CHARACTER);
+        if let Some(at) = source.is_garbled.then(garbled).flatten() {
+            return Err(Error::input("this file is not in UTF-8")
+                .hint("save it as UTF-8")
+                .at(source.place(at..at)));
+        }
         let (source, root) = (Arc::new(source), Value::Table(root));
         let (folder, working_folder) = Default::default();
         Ok(Self { source, folder, working_folder, root, settings: Vec::new(), layout: Arc::default() })

@@ -39,6 +39,15 @@ impl Layout {
         Self { key: String::new(), name: value.span(), value: value.span(), children }
     }
 
+    /// The first `mark` in a key or a value, rather than in a comment.
+    pub(super) fn find(&self, text: &str, mark: char) -> Option<usize> {
+        let within = |span: &Range<usize>| Some(span.start + text.get(span.clone())?.find(mark)?);
+        let is_string = text.get(self.value.clone()).is_some_and(|value| value.starts_with(['"', '\'']));
+        let name = self.key.contains(mark).then(|| within(&self.name)).flatten();
+        let value = (is_string && self.children.is_empty()).then(|| within(&self.value)).flatten();
+        name.or(value).or_else(|| self.children.iter().find_map(|child| child.find(text, mark)))
+    }
+
     pub(super) fn child(&self, step: &Step) -> Option<&Self> {
         match step {
             Step::Name(name) => self.children.iter().find(|child| child.key == *name),

@@ -143,7 +143,10 @@ impl Text<'_> {
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         match &self.written_at {
             Some((document, key)) => document.point(Error::input(message), key, Part::Inside(span)),
-            None => Error::input(message).at(self.source.place(span)),
+            None => {
+                let hint = self.source.lookalike_near(span.start).filter(|_| self.source.is_garbled);
+                hint.into_iter().fold(Error::input(message), Error::hint).at(self.source.place(span))
+            }
         }
     }
 

@@ -21,6 +21,8 @@ const BLOCK: usize = 128;
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
+    /// Whether some bytes were not UTF-8. Each such run became U+FFFD.
+    pub(crate) is_garbled: bool,
     /// The line on which each block starts.
     block_lines: OnceLock<Vec<usize>>,
 }
@@ -30,7 +32,7 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { name: name.to_owned(), text, block_lines: OnceLock::new() }
+        Self { name: name.to_owned(), text, is_garbled: false, block_lines: OnceLock::new() }
     }
 
     /// Reads a file of at most `megabytes`, or for `-`, standard input.
@@ -51,7 +53,8 @@ impl Source {
         if length.map_err(unreadable)? > limit {
             return Err(Error::input(format!("{name} is larger than the limit of {megabytes} MB")));
         }
-        Ok(Self::new(&name, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        Ok(Self { is_garbled, ..Self::new(&name, text.into_owned()) })
     }
 
     /// The number of the line that holds the byte at `offset`, from 1.
@@ -75,6 +78,9 @@ impl Source {
         line.chars().find_map(|c| match c {
             '\u{a0}' | '\u{202f}' => Some("this line has a no-break space; type a plain one"),
             '“' | '”' | '„' | '‘' | '’' => Some("this line has curly quotes; type straight ones"),
+            char::REPLACEMENT_CHARACTER if self.is_garbled => {
+                Some("this line is not in UTF-8; save the file as UTF-8")
+            }
             _ => None,
         })
     }

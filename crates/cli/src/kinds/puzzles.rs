@@ -9,8 +9,35 @@ use serde::de::{self, Deserializer};
 
 use crate::{Error, Input, Key, Kind};
 
-/// A grid: one string, a list of strings, or a list of rows of numbers.
-struct Grid(String);
+/// A grid: one string, a list of strings, or a list of rows of numbers or names.
+enum Grid {
+    Text(String),
+    List(Vec<Grid>),
+}
+
+impl Grid {
+    /// As a file would have it.
+    fn into_text(self) -> String {
+        let items = match self {
+            Self::Text(text) => return text,
+            Self::List(items) => items,
+        };
+        let is_square = |item: &Self| matches!(item, Self::Text(text) if text.len() <= 2);
+        if items.len() > 2 && items.iter().all(is_square) {
+            return Self::List(items).into_row();
+        }
+        let line = |item| if let Self::Text(text) = item { text } else { item.into_row() };
+        items.into_iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    fn into_row(self) -> String {
+        match self {
+            Self::Text(square) if square.trim().is_empty() => ".".to_owned(),
+            Self::Text(square) => square.trim().replace(' ', "_"),
+            Self::List(squares) => squares.into_iter().map(Self::into_row).collect::<Vec<_>>().join(" "),
+        }
+    }
+}
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
@@ -23,18 +50,17 @@ impl<'de> Deserialize<'de> for Grid {
             }
 
             fn visit_str<E>(self, text: &str) -> Result<Grid, E> {
-                Ok(Grid(text.to_owned()))
+                Ok(Grid::Text(text.to_owned()))
             }
 
             fn visit_i64<E>(self, number: i64) -> Result<Grid, E> {
-                Ok(Grid(number.to_string()))
+                Ok(Grid::Text(number.to_string()))
             }
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Grid, A::Error> {
-                let items = std::iter::from_fn(|| items.next_element().transpose());
-                let parts: Vec<String> =
-                    items.map(|item| item.map(|Grid(text)| text)).collect::<Result<_, _>>()?;
-                Ok(Grid(parts.join(if parts.iter().all(|part| part.len() <= 2) { " " } else { "\n" })))
+                std::iter::from_fn(|| items.next_element().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Grid::List)
             }
         }
         from.deserialize_any(Visitor)
@@ -71,7 +97,7 @@ impl Kind for SudokuKind {
     }
 
     fn read_all(&self, keys: SudokuKeys, input: &Input) -> Result<Vec<Result<Sudoku, Error>>, Error> {
-        let mut grid = keys.grid.map(|grid| grid.0);
+        let mut grid = keys.grid.map(Grid::into_text);
         // A killer Sudoku usually has no givens.
         if grid.is_none() && keys.file.is_none() && !keys.cages.is_empty() {
             let n = keys.r#box.map_or(9, |(height, width)| height.saturating_mul(width).min(Sudoku::MAX_N));
@@ -100,6 +126,7 @@ pub(crate) struct RegionQueensKind;
 pub(crate) struct RegionQueensKeys {
     grid: Option<Grid>,
     file: Option<String>,
+    queens: Option<Vec<usize>>,
 }
 
 impl Kind for RegionQueensKind {
@@ -109,8 +136,10 @@ impl Kind for RegionQueensKind {
     type Puzzle = RegionQueens;
 
     fn read(&self, keys: RegionQueensKeys, input: &Input) -> Result<RegionQueens, Error> {
-        let text = input.text_or_file("grid", keys.grid.map(|grid| grid.0), keys.file)?;
-        RegionQueens::read(&text).map_err(|fault| text.fault(fault))
+        let text = input.text_or_file("grid", keys.grid.map(Grid::into_text), keys.file)?;
+        let board = RegionQueens::read(&text).map_err(|fault| text.fault(fault))?;
+        let Some(queens) = keys.queens else { return Ok(board) };
+        board.with_queens(&queens).map_err(|error| input.error("problem.queens", error))
     }
 }
 
@@ -121,13 +150,23 @@ pub(crate) struct ColoringKeys {
     vertices: Option<usize>,
     edges: Option<Vec<[usize; 2]>>,
     file: Option<String>,
-    colors: Option<NonZeroU32>,
+    colors: Option<Colors>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`colors` must be a whole number from 1 up, or a list with each vertex's colour"
+)]
+enum Colors {
+    Most(NonZeroU32),
+    Given(Vec<u32>),
 }
 
 impl Kind for ColoringKind {
     const NAME: &str = "coloring";
     const SUMMARY: &str = "Colours a graph, with a given number of colours or the fewest";
-    const EXTENSIONS: &[&str] = &["col"];
+    const EXTENSIONS: &[&str] = &["col", "b"];
     type Keys = ColoringKeys;
     type Puzzle = Coloring;
 
@@ -148,7 +187,13 @@ impl Kind for ColoringKind {
             _ => return Err(input.error("problem", "give either `vertices` and `edges`, or `file`")),
         };
         graph.warnings().iter().for_each(|warning| input.warn(warning));
-        Ok(keys.colors.map(u32::from).into_iter().fold(graph, Coloring::with_colors))
+        match keys.colors {
+            None => Ok(graph),
+            Some(Colors::Most(colors)) => Ok(graph.with_colors(colors.get())),
+            Some(Colors::Given(colors)) => {
+                graph.with_coloring(colors).map_err(|error| input.error("problem.colors", error))
+            }
+        }
     }
 }
 
@@ -158,26 +203,38 @@ pub(crate) struct NonogramKind;
 pub(crate) struct NonogramKeys {
     rows: Option<Vec<Vec<u32>>>,
     columns: Option<Vec<Vec<u32>>>,
+    grid: Option<Grid>,
     file: Option<String>,
 }
 
 impl Kind for NonogramKind {
     const NAME: &str = "nonogram";
     const SUMMARY: &str = "A picture from the runs of filled squares in its rows and columns";
-    const EXTENSIONS: &[&str] = &["non"];
+    const EXTENSIONS: &[&str] = &["non", "nonpack"];
     type Keys = NonogramKeys;
     type Puzzle = Nonogram;
 
     fn read(&self, keys: NonogramKeys, input: &Input) -> Result<Nonogram, Error> {
-        match (keys.rows, keys.columns, keys.file) {
-            (None, None, Some(path)) => {
+        self.read_all(keys, input)?.swap_remove(0)
+    }
+
+    fn read_all(&self, keys: NonogramKeys, input: &Input) -> Result<Vec<Result<Nonogram, Error>>, Error> {
+        match (keys.rows, keys.columns, keys.grid, keys.file) {
+            (None, None, None, Some(path)) => {
                 let text = input.file("problem.file", &path)?;
-                Nonogram::read(&text).map_err(|fault| text.fault(fault))
+                Ok(Nonogram::read_all(&text)
+                    .into_iter()
+                    .map(|read| read.map_err(|fault| text.fault(fault)))
+                    .collect())
             }
-            (Some(rows), Some(columns), None) => {
-                Nonogram::new(rows, columns).map_err(|error| input.error("problem", error))
+            (None, None, Some(grid), None) => {
+                let text = input.text("problem.grid", grid.into_text());
+                Ok(vec![Nonogram::read_picture(&text).map_err(|fault| text.fault(fault))])
             }
-            _ => Err(input.error("problem", "give either `rows` and `columns`, or `file`")),
+            (Some(rows), Some(columns), None, None) => {
+                Ok(vec![Nonogram::new(rows, columns).map_err(|error| input.error("problem", error))])
+            }
+            _ => Err(input.error("problem", "give one of `rows` and `columns`, a `grid`, or a `file`")),
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct Coloring {
     /// For each vertex, its neighbours in order.
     neighbours: Vec<Vec<u32>>,
     colors: Option<u32>,
+    /// Each vertex's colour, if a colouring is to be checked.
+    given: Vec<u32>,
     /// What the user calls the first vertex.
     first_label: usize,
     warnings: Vec<String>,
@@ -86,13 +88,33 @@ impl Coloring {
         let warning = self_loop.map(|vertex| {
             format!("the edge from vertex {vertex} to itself is ignored, as is any other self-loop")
         });
-        Ok(Self { neighbours, colors: None, first_label, warnings: warning.into_iter().collect() })
+        Ok(Self {
+            neighbours,
+            colors: None,
+            given: Vec::new(),
+            first_label,
+            warnings: warning.into_iter().collect(),
+        })
     }
 
     /// The same graph, to be coloured with at most this many colours.
     #[must_use]
     pub fn with_colors(self, colors: u32) -> Self {
         Self { colors: Some(colors), ..self }
+    }
+
+    /// The same graph with each vertex's colour given, as in a solution.
+    ///
+    /// # Errors
+    /// If there is not one for each vertex.
+    pub fn with_coloring(self, given: Vec<u32>) -> Result<Self, ModelError> {
+        if given.len() != self.neighbours.len() {
+            let (colors, vertices) = (counted(given.len(), "colour"), self.neighbours.len());
+            return Err(ModelError::BadArguments(format!(
+                "this lists {colors}, but the graph needs {vertices}"
+            )));
+        }
+        Ok(Self { colors: given.iter().max().map(|highest| highest.saturating_add(1)), given, ..self })
     }
 
     /// What was odd about the graph.
@@ -163,7 +185,8 @@ impl Puzzle for Coloring {
                 "to list or count colourings, set the number of `colors`".to_owned(),
             ));
         }
-        let (clique, is_free) = (bounds::clique(&self.neighbours), problem.may_break_symmetry());
+        let (clique, is_free) =
+            (bounds::clique(&self.neighbours), problem.may_break_symmetry() && self.given.is_empty());
         let wanted =
             self.colors.filter(|_| problem.goal() != Some(Goal::Best)).map_or(0, |colors| colors as usize);
         let known = if is_free { self.good_coloring(&clique, wanted) } else { Vec::new() };
@@ -178,6 +201,9 @@ impl Puzzle for Coloring {
         let colors: Vec<IntVar> = highest.iter().map(|&highest| problem.model.int_var(0..=highest)).collect();
         problem.declare("colors", &[n], colors.clone())?;
         problem.constant("n", n as i64);
+        for ((vertex, x), &color) in (self.first_label..).zip(&colors).zip(&self.given) {
+            problem.rule(|| format!("vertex {vertex} has colour {color}"), x.equals(color.into()));
+        }
 
         if clique.len() as i64 > limit && problem.is_explaining() {
             let clique = &clique[..=limit as usize];

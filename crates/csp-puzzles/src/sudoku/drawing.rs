@@ -8,7 +8,7 @@ use crate::{draw_grid, tint};
 /// Rows of numbers with lines between the boxes. On a terminal, the givens are bold.
 pub(super) fn text(sudoku: &Sudoku, grid: &[i64], is_colored: bool) -> String {
     let (n, (height, width)) = (sudoku.n(), sudoku.boxes);
-    let digits = n.to_string().len();
+    let digits = sudoku.alphabet.mark(n as i64).len();
     let rule = vec!["-".repeat(width * (digits + 1) - 1); height].join("-+-") + "\n";
     let mut text = String::new();
     for (square, value) in grid.iter().enumerate() {
@@ -21,6 +21,7 @@ pub(super) fn text(sudoku: &Sudoku, grid: &[i64], is_colored: bool) -> String {
         };
         let (bold, plain) =
             if is_colored && sudoku.givens[square] > 0 { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+        let value = sudoku.alphabet.mark(*value);
         text += &format!("{bold}{value:>digits$}{plain}{}", if column == n - 1 { "\n" } else { "" });
     }
     text
@@ -54,7 +55,7 @@ pub(super) fn picture(sudoku: &Sudoku, grid: Option<&[i64]>) -> Picture {
                 ((square % n) as f64 + 0.5, (square / n) as f64 + 0.5),
                 0.58,
                 color,
-                &value.to_string(),
+                &sudoku.alphabet.mark(value),
             );
         }
     }

@@ -1,15 +1,17 @@
 //! Sudoku of any box size, with diagonals and killer cages.
 
+mod alphabet;
 mod drawing;
 mod reader;
 
 use std::sync::Arc;
 
-use csp_constraints::{Compare, all_different, with_strength};
+use csp_constraints::{Compare, all_different, member, with_strength};
 use csp_core::{DomWdeg, ModelError, Stage, Strength, Sum};
 use csp_problem::{Picture, Problem, Puzzle};
 
 use crate::permutation::Permutation;
+use alphabet::Alphabet;
 
 /// A grid of `n` by `n`, to be filled with the numbers from 1 to `n`.
 ///
@@ -27,6 +29,9 @@ pub struct Sudoku {
     boxes: (usize, usize),
     /// Row by row; 0 is an empty square.
     givens: Vec<u8>,
+    /// Each square that has pencil marks, and the numbers that they leave.
+    candidates: Vec<(usize, Vec<i64>)>,
+    alphabet: Alphabet,
     has_diagonals: bool,
     /// Each cage's sum and squares.
     cages: Vec<(i64, Vec<usize>)>,
@@ -122,7 +127,14 @@ impl Puzzle for Sudoku {
         let is_stated =
             |square| self.givens[square] > 0 && clash.as_ref().is_none_or(|(_, pair)| pair.contains(&square));
         for (square, &given) in self.givens.iter().enumerate().filter(|&(square, _)| is_stated(square)) {
-            problem.rule(|| format!("{given} at {}", self.place(square)), grid[square].equals(given.into()));
+            let name = || format!("{} at {}", self.alphabet.mark(given.into()), self.place(square));
+            problem.rule(name, grid[square].equals(given.into()));
+        }
+        for (square, numbers) in &self.candidates {
+            problem.rule(
+                || format!("the pencil marks at {}", self.place(*square)),
+                member(grid[*square], &numbers[..]),
+            );
         }
         for House { noun, number, squares } in self.houses() {
             let name = || format!("{noun} {number} holds each number once");
@@ -153,6 +165,6 @@ impl Puzzle for Sudoku {
 
     fn obstacle(&self) -> Option<String> {
         let (House { noun, number, .. }, [square, _]) = self.clash()?;
-        Some(format!("{noun} {number} has two {}s", self.givens[square]))
+        Some(format!("{noun} {number} has two {}s", self.alphabet.mark(self.givens[square].into())))
     }
 }

@@ -1,15 +1,16 @@
 //! The files that Sudoku come in: a puzzle on each line, or a row on each line, with or without rules between the boxes,
-//! titles, comments, and the sections of SadMan's `.sdk`.
+//! titles, comments, and the sections of SadMan's `.sdk`; spreadsheets, lists of lists, pencil marks, and OpenSudoku's XML.
+
+use std::ops::Range;
 
 use csp_problem::ReadError;
 use csp_problem::spelling::{counted, excerpt};
 
-use super::Sudoku;
-use crate::is_comment;
+use super::{Alphabet, Sudoku};
+use crate::{is_comment, nested_lists, xml};
 
 /// The most lines in a file.
 const MOST_LINES: usize = 10_000_000;
-const BLANKS: &str = ".0_*xX?-·";
 /// What lines between boxes are drawn with.
 const RULES: &str = "-+=|*!:─━│┃┌┐└┘├┤┬┴┼═║╔╗╚╝╠╣╦╩╬";
 
@@ -25,6 +26,18 @@ struct Line<'a> {
 /// The marks of the squares on a line.
 fn squares(line: &str) -> Vec<&str> {
     let line = line.split_once(" #").map_or(line, |(squares, _comment)| squares);
+    if line.contains('[') && line.matches(',').count() >= 3 && line.contains(']') {
+        let list = line[line.find('[').unwrap_or(0)..].trim_end_matches([',', ';', ' ', ']', '}', ')']);
+        let items: Vec<&str> =
+            list.split(',').map(|item| item.trim_matches(['[', ']', '"', '\'', ' ', '\t'])).collect();
+        let is_row = |item: &&str| item.len() == items.len();
+        let has_rows = items.iter().all(is_row) && !items.contains(&"null") && !items.contains(&"None");
+        return if has_rows {
+            items.iter().flat_map(|row| row.split_inclusive(|_| true)).collect()
+        } else {
+            items
+        };
+    }
     // A whole puzzle may be followed by its rating, its name or its solution.
     let first = line
         .split([' ', '\t', ',', ';', ':', '#'])
@@ -34,7 +47,7 @@ fn squares(line: &str) -> Vec<&str> {
     if line.matches([',', ';']).count() >= 3 && !line.contains('[') {
         return line.split([',', ';']).map(|field| field.trim().trim_matches('"')).collect();
     }
-    let is_divider = |c: char| c.is_whitespace() || "|!+,[]│┃║".contains(c);
+    let is_divider = |c: char| c.is_whitespace() || "|!+,[]\"'│┃║".contains(c);
     let words: Vec<&str> = line.split(is_divider).filter(|word| !word.is_empty()).collect();
     if words.len() > 9 && words.iter().all(|word| word.len() <= 2) {
         return words;
@@ -42,13 +55,24 @@ fn squares(line: &str) -> Vec<&str> {
     words.into_iter().flat_map(|word| word.split_inclusive(|_| true)).collect()
 }
 
-/// What a mark stands for in a grid of `n`; 0 is an empty square.
+/// The nine lists of candidates on a line, if that is what it holds.
+fn pencil_marks(line: &str) -> Option<Vec<&str>> {
+    let is_divider = |c: char| c.is_whitespace() || "|!:│┃║".contains(c);
+    let words: Vec<&str> = line.split(is_divider).filter(|word| !word.is_empty()).take(10).collect();
+    let is_list = |word: &&str| {
+        word.bytes().all(|byte| matches!(byte, b'1'..=b'9')) && word.bytes().is_sorted_by(|a, b| a < b)
+    };
+    (words.len() == 9 && words.iter().all(is_list)).then_some(words)
+}
+
+/// The cells of a line that was copied from a spreadsheet, with the empty ones.
+fn cells(line: &str) -> Option<Vec<&str>> {
+    let cells = line.split('\t').take(2 * Sudoku::MAX_N).map(|cell| cell.trim().trim_matches('"'));
+    cells.map(|cell| (cell.len() <= 2 && !cell.starts_with(['|', '#', '+'])).then_some(cell)).collect()
+}
+
 fn value(mark: &str, n: usize) -> Option<u8> {
-    let letter = u8::from_str_radix(mark, 36).ok().filter(|_| mark.len() == 1);
-    let number = mark.parse().ok().or(letter).filter(|&number| usize::from(number) <= n);
-    number.or_else(|| {
-        (mark.chars().count() <= 1 && BLANKS.contains(mark) || mark == ".." || mark == "--").then_some(0)
-    })
+    Alphabet::Usual.value(mark, n)
 }
 
 fn square_root(number: usize) -> Option<usize> {
@@ -58,9 +82,39 @@ fn square_root(number: usize) -> Option<usize> {
 struct Reader<'a> {
     text: &'a str,
     boxes: Option<(usize, usize)>,
+    /// If the file has tabs between its squares, the columns that hold the grid.
+    columns: Option<Range<usize>>,
+    has_pencil_marks: bool,
 }
 
 impl<'a> Reader<'a> {
+    fn new(text: &'a str, boxes: Option<(usize, usize)>) -> Self {
+        let sample = || text.lines().take(4 * Sudoku::MAX_N);
+        // One such line is more likely a row with a space missing.
+        let pencilled =
+            sample().filter_map(pencil_marks).filter(|lists| lists.iter().any(|list| list.len() > 1));
+        let mut reader = Self { text, boxes, columns: None, has_pencil_marks: pencilled.count() > 1 };
+        let rows: Vec<Vec<&str>> = sample().filter_map(cells).filter(|cells| cells.len() > 3).collect();
+        let filled = || rows.iter().flat_map(|row| (0..row.len()).filter(|&at| !row[at].is_empty()));
+        let used = filled().min().unwrap_or(0)..filled().max().map_or(1, |last| last + 1);
+        let widest = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let from_the_edge = (used.end..=widest).find(|&n| reader.is_row(n)).map(|n| 0..n);
+        reader.columns = from_the_edge.or(Some(used).filter(|used| widest > 0 && reader.is_row(used.len())));
+        reader
+    }
+
+    /// The marks of the squares on a line.
+    fn marks(&self, line: &'a str) -> Vec<&'a str> {
+        let in_columns = |columns: Range<usize>| {
+            let cells =
+                cells(line).filter(|cells| cells.iter().skip(columns.end).all(|cell| cell.is_empty()))?;
+            // An editor may have dropped the tabs at the end.
+            Some(columns.map(|at| cells.get(at).copied().unwrap_or(&line[..0])).collect())
+        };
+        let pencilled = || pencil_marks(line).filter(|_| self.has_pencil_marks);
+        self.columns.clone().and_then(in_columns).or_else(pencilled).unwrap_or_else(|| squares(line.trim()))
+    }
+
     /// The boxes of a grid of `n`, if there is such a grid.
     fn boxes(&self, n: usize) -> Option<(usize, usize)> {
         let square = square_root(n).map(|side| (side, side)).filter(|_| (4..=Sudoku::MAX_N).contains(&n));
@@ -82,26 +136,38 @@ impl<'a> Reader<'a> {
         let has_dashed_blanks = self.text.lines().any(|line| {
             !is_comment(line)
                 && line.contains('-')
-                && line.contains(char::is_numeric)
-                && !line.contains(['.', '0'])
+                && !line.contains('.')
+                && (line.contains(char::is_numeric) && !line.contains('0')
+                    || line.contains(char::is_alphanumeric)
+                        && line.matches('-').count() > 3
+                        && self.is_row(squares(line).len()))
         });
         let (mut lines, mut is_wanted, mut follows_gap) = (Vec::<Line>::new(), true, true);
-        for text in self.text.lines().map(str::trim) {
+        let pieces = self.text.lines().flat_map(|line| {
+            let is_whole = line.contains("]]") && line.contains("[[") && !is_comment(line);
+            is_whole.then(|| nested_lists(line)).into_iter().flatten().chain((!is_whole).then_some(line))
+        });
+        for whole in pieces {
+            let (text, is_sheet_row) =
+                (whole.trim(), self.columns.is_some() && whole.matches('\t').count() > 2);
             if is_heading(text) {
                 is_wanted = text.eq_ignore_ascii_case("[puzzle]");
             }
-            if text.is_empty() || is_heading(text) || is_comment(text) || !is_wanted {
+            if text.is_empty() && !is_sheet_row || is_heading(text) || is_comment(text) || !is_wanted {
                 follows_gap = true;
                 continue;
             }
             // No grid is this long, so the rest need not be looked at.
+            let text = if self.columns.is_some() { whole } else { text };
             let text = text.char_indices().nth(1 << 15).map_or(text, |(end, _)| &text[..end]);
-            let marks = squares(text);
+            let marks = self.marks(text);
             let width = marks.len();
-            let is_rule = text.chars().all(|c| c.is_whitespace() || RULES.contains(c));
+            let corners = if text.contains("-----") { ".'" } else { "" };
+            let is_rule = text.chars().all(|c| c.is_whitespace() || RULES.contains(c) || corners.contains(c));
             if is_rule
+                && !is_sheet_row
                 && !(has_dashed_blanks
-                    && !text.contains(['+', '='])
+                    && !text.contains(['+', '=', '.'])
                     && (self.is_row(width) || self.is_whole(width)))
             {
                 continue;
@@ -111,7 +177,9 @@ impl<'a> Reader<'a> {
             } else {
                 square_root(width).filter(|&n| self.is_row(n)).unwrap_or(9)
             };
-            let readable = marks.iter().filter(|mark| value(mark, n).is_some()).count();
+            let is_special =
+                Alphabet::is_lettered(&marks, n) || self.has_pencil_marks && pencil_marks(text).is_some();
+            let readable = marks.iter().filter(|mark| is_special || value(mark, n).is_some()).count();
             let starts_with_word =
                 text.chars().take(4).all(char::is_alphabetic) && text.contains(' ') && n <= 9;
             let is_prose =
@@ -122,24 +190,24 @@ impl<'a> Reader<'a> {
     }
 
     /// Sixteen squares are a row of a large grid, or the whole of a small one, whose numbers are low and repeat.
-    fn are_small_grids(&self, lines: &[Line]) -> bool {
+    fn are_small_grids(&self, lines: &[Line<'a>]) -> bool {
         let lines: Vec<_> = lines.iter().take_while(|line| !line.is_prose).take(16).collect();
-        let numbers = |line: &Line| {
-            squares(line.text)
+        let numbers = |line: &Line<'a>| {
+            self.marks(line.text)
                 .iter()
                 .filter_map(|mark| value(mark, 16))
                 .filter(|&v| v > 0)
                 .collect::<Vec<_>>()
         };
         let high = lines.iter().filter(|line| numbers(line).iter().any(|&number| number > 4)).count();
-        let repeats = |line: &&Line| {
+        let repeats = |line: &&Line<'a>| {
             (1..=4).any(|number| numbers(line).iter().filter(|&&own| own == number).count() > 1)
         };
         2 * high <= lines.len() && (lines.len() < 16 && high <= 1 || lines.iter().any(repeats))
     }
 
     /// The side of the grid that starts with `lines`, and how many of them it takes.
-    fn extent(&self, lines: &[Line]) -> (Option<usize>, usize) {
+    fn extent(&self, lines: &[Line<'a>]) -> (Option<usize>, usize) {
         let before_prose = |most: usize| lines.iter().take(most).take_while(|line| !line.is_prose);
         let run = |from: usize, most: usize| {
             1 + before_prose(from + most).skip(from + 1).take_while(|line| !line.follows_gap).count()
@@ -173,9 +241,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn grid(&self, side: Option<usize>, lines: &[Line]) -> Result<Sudoku, ReadError> {
+    fn grid(&self, side: Option<usize>, lines: &[Line<'a>]) -> Result<Sudoku, ReadError> {
         let fault = |part, message: String| ReadError::at(self.text, part, message);
-        let marks: Vec<&str> = lines.iter().flat_map(|line| squares(line.text)).collect();
+        let marks: Vec<&str> = lines.iter().flat_map(|line| self.marks(line.text)).collect();
         let Some((n, boxes)) = side.or(square_root(marks.len())).and_then(|n| Some((n, self.boxes(n)?)))
         else {
             let found = counted(marks.len(), "square");
@@ -214,26 +282,58 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        if let Some(zero) = marks.iter().find(|&&mark| mark == "0").filter(|_| n > 9 && marks.contains(&"."))
-        {
-            return Err(fault(
-                zero,
-                format!("with `.` for an empty square, 0 seems to be a number; use 1 to {n}, with A for 10"),
-            ));
-        }
-        let given = |mark| {
-            value(mark, n).ok_or_else(|| {
-                fault(
-                    mark,
-                    format!(
-                        "{:?} is not a number from 1 to {n}; write `.` or 0 for an empty square",
-                        excerpt(mark)
-                    ),
-                )
+        self.filled(&marks, boxes)
+    }
+
+    /// The puzzle with a mark for each square.
+    fn filled(&self, marks: &[&str], boxes: (usize, usize)) -> Result<Sudoku, ReadError> {
+        let (n, fault) = (boxes.0 * boxes.1, |part, message: String| ReadError::at(self.text, part, message));
+        let Some(alphabet) = Alphabet::of(marks, n) else {
+            let zero = marks.iter().find(|&&mark| mark == "0").unwrap_or(&marks[0]);
+            let message = format!(
+                "this 0 may be a number or an empty square; use 1 to {n}, and one mark for empty squares"
+            );
+            return Err(fault(zero, message));
+        };
+        let mut candidates = Vec::new();
+        let given = |(square, &mark): (usize, &&str)| {
+            if self.has_pencil_marks
+                && n == 9
+                && mark.len() > 1
+                && mark.bytes().all(|byte| byte.is_ascii_digit())
+            {
+                candidates.push((square, mark.bytes().map(|digit| i64::from(digit - b'0')).collect()));
+                return Ok(0);
+            }
+            alphabet.value(mark, n).ok_or_else(|| {
+                let (first, last) = (alphabet.mark(1), alphabet.mark(n as i64));
+                let message = format!(
+                    "{:?} is not a number from {first} to {last}; write `.` for an empty square",
+                    excerpt(mark)
+                );
+                ReadError::at(self.text, mark, message)
             })
         };
-        let givens = marks.into_iter().map(given).collect::<Result<_, _>>()?;
-        Ok(Sudoku { boxes, givens, has_diagonals: false, cages: Vec::new() })
+        let givens = marks.iter().enumerate().map(given).collect::<Result<_, _>>()?;
+        Ok(Sudoku { boxes, givens, candidates, alphabet, has_diagonals: false, cages: Vec::new() })
+    }
+
+    /// The puzzles of an OpenSudoku file.
+    fn games(&self, elements: &[xml::Element<'a>]) -> Vec<Result<Sudoku, ReadError>> {
+        let games = elements
+            .iter()
+            .filter(|element| element.name == "game")
+            .filter_map(|game| game.attribute("data"));
+        let read = |text| {
+            let width = squares(text).len();
+            self.grid(None, &[Line { text, width, is_prose: false, follows_gap: true }])
+        };
+        let mut puzzles: Vec<_> = games.map(read).collect();
+        if puzzles.is_empty() {
+            let message = "this XML has no `<game data=\"...\">`; of XML formats, only OpenSudoku's is read";
+            puzzles.push(Err(ReadError::at(self.text, &self.text[..0], message)));
+        }
+        puzzles
     }
 }
 
@@ -252,7 +352,10 @@ impl Sudoku {
             let message = format!("this file is past the limit of {MOST_LINES} lines; split it");
             return vec![Err(ReadError::at(text, line, message))];
         }
-        let reader = Reader { text, boxes };
+        let reader = Reader::new(text, boxes);
+        if let Some(elements) = xml::elements(text) {
+            return elements.map_or_else(|error| vec![Err(error)], |elements| reader.games(&elements));
+        }
         let lines = reader.lines();
         let is_titled_throughout = 2 * lines.iter().filter(|line| line.is_prose).count() >= lines.len();
         let (mut puzzles, mut rest, mut is_one_per_line) = (Vec::new(), &lines[..], false);

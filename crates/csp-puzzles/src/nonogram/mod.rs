@@ -1,11 +1,13 @@
 //! Nonograms: each row and column is a word that an automaton of its clue accepts.
 
+mod reader;
+
 use csp_constraints::{Automaton, regular};
 use csp_core::{DomWdeg, MaxValue, ModelError, Stage};
-use csp_problem::spelling::{counted, excerpt};
-use csp_problem::{Picture, Problem, Puzzle, ReadError};
+use csp_problem::spelling::counted;
+use csp_problem::{Picture, Problem, Puzzle};
 
-use crate::{draw_grid, is_comment};
+use crate::draw_grid;
 
 /// The lengths of the runs of filled squares in one line.
 type Clue = Vec<u32>;
@@ -27,44 +29,6 @@ pub struct Nonogram {
     columns: Vec<Clue>,
 }
 
-/// What a file says of the rows, or of the columns.
-#[derive(Default)]
-struct Section<'a> {
-    heading: Option<&'a str>,
-    count: Option<usize>,
-    /// `None` is a blank line.
-    clues: Vec<Option<Clue>>,
-}
-
-impl Section<'_> {
-    /// A blank line is a line with no runs only if the clues come out right that way alone.
-    fn finish(mut self, text: &str, noun: &str, size: &str) -> Result<Vec<Clue>, ReadError> {
-        let Some(heading) = self.heading else {
-            return Err(ReadError::at(
-                text,
-                &text[..0],
-                format!("there is no line `{noun}s` before the clues of the {noun}s"),
-            ));
-        };
-        let written = self.clues.iter().flatten().count();
-        let used = self.clues.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        match self.count {
-            Some(count) if written < count && (used..=self.clues.len()).contains(&count) => {
-                self.clues.truncate(count);
-                Ok(self.clues.into_iter().map(Option::unwrap_or_default).collect())
-            }
-            Some(count) if written != count => {
-                let message = format!(
-                    "the {size} is {count}, but {} follow; write 0 for an empty {noun}",
-                    counted(written, "clue")
-                );
-                Err(ReadError::at(text, heading, message))
-            }
-            _ => Ok(self.clues.into_iter().flatten().collect()),
-        }
-    }
-}
-
 impl Nonogram {
     /// The most rows, and the most columns.
     pub const MAX_SIDE: usize = 300;
@@ -83,66 +47,6 @@ impl Nonogram {
         }
         rows.iter_mut().chain(&mut columns).for_each(|clue| clue.retain(|&run| run > 0));
         Ok(Self { rows, columns })
-    }
-
-    /// Reads the `.non` format. Its `goal` line, which is the answer, is ignored like any other unknown one.
-    ///
-    /// # Errors
-    /// If a clue is not a list of numbers, or the clues don't match the width and height.
-    pub fn read(text: &str) -> Result<Self, ReadError> {
-        let (mut sections, mut current) = ([Section::default(), Section::default()], None);
-        for line in text.lines().map(str::trim).filter(|line| !is_comment(line)) {
-            let fault = |part, message: &str| ReadError::at(text, part, message);
-            let mut words = line.split([' ', '\t', ',', ';', ':']).filter(|word| !word.is_empty());
-            let keyword = words
-                .clone()
-                .next()
-                .filter(|word| word.starts_with(char::is_alphabetic))
-                .map(str::to_lowercase);
-            match (keyword.as_deref(), current) {
-                (Some(key @ ("height" | "width")), _) => {
-                    let count = words.nth(1).and_then(|word| word.parse().ok());
-                    if count > Some(Self::MAX_SIDE) {
-                        return Err(fault(line, &Self::size_limit()));
-                    }
-                    sections[usize::from(key == "width")].count =
-                        Some(count.ok_or(fault(line, "this must be a whole number"))?);
-                    current = None;
-                }
-                (Some(key @ ("rows" | "columns")), _) => {
-                    let index = *current.insert(usize::from(key == "columns"));
-                    if sections[index].heading.replace(line).is_some() {
-                        return Err(fault(line, "these clues were given before; a file holds one nonogram"));
-                    }
-                }
-                (Some(_), _) => current = None,
-                // So many blank lines can't each be a clue.
-                (None, Some(index)) if line.is_empty() && sections[index].clues.len() > Self::MAX_SIDE => {}
-                (None, Some(index)) if line.is_empty() => sections[index].clues.push(None),
-                (None, Some(index))
-                    if sections[index].clues.iter().flatten().count() == Self::MAX_SIDE
-                        || words.clone().nth(Self::MAX_SIDE).is_some() =>
-                {
-                    return Err(fault(line, &Self::size_limit()));
-                }
-                (None, Some(index)) => {
-                    let run = |word: &str| {
-                        word.parse().map_err(|_| {
-                            let message = format!(
-                                "{:?} is not the length of a run; colours are not supported",
-                                excerpt(word)
-                            );
-                            ReadError::at(text, word, message)
-                        })
-                    };
-                    sections[index].clues.push(Some(words.map(run).collect::<Result<_, _>>()?));
-                }
-                (None, None) => {}
-            }
-        }
-        let [rows, columns] = sections;
-        Self::new(rows.finish(text, "row", "height")?, columns.finish(text, "column", "width")?)
-            .map_err(|error| ReadError::at(text, &text[..0], error.to_string()))
     }
 
     /// Each line's noun, number, clue and length.
