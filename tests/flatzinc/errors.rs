@@ -58,19 +58,18 @@ fn a_fault_in_json_has_its_line_too() {
 }
 
 #[test]
-fn a_claim_that_rests_on_the_range_of_an_unbounded_variable_comes_with_a_warning() {
-    for (rest, warns) in [
-        ("constraint int_lin_eq([1,-4000000000000000000],[x,k],0);\nsolve maximize k;", true),
-        ("constraint int_lin_le([-1],[x],-4000000000000000000);\nsolve satisfy;", true),
-        ("constraint int_le(0,x);\nsolve maximize x;", true),
-        ("constraint int_lin_eq([1,-5000000000],[x,k],0);\nsolve maximize x;", false),
-    ] {
-        let reply = fzn_csp("", &format!("var int: x :: output_var;\nvar 0..3: k;\n{rest}"));
+fn a_minizinc_model_is_told_how_to_run() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("my model.mzn"), "var 1..9: x;\nconstraint x * x = 49;\n").unwrap();
+    for (program, arguments) in
+        [(env!("CARGO_BIN_EXE_csp"), &["solve"][..]), (env!("CARGO_BIN_EXE_fzn-csp"), &[])]
+    {
+        let mut command = std::process::Command::new(program);
+        let reply = crate::Reply::of(command.args(arguments).arg("my model.mzn").current_dir(&folder), "");
         assert!(
-            reply.is_complete() && reply.err.contains("warning: x has no bounds") == warns,
-            "{rest}: {}",
+            reply.status == Some(2) && reply.err.contains("minizinc --solver csp 'my model.mzn'"),
+            "{}",
             reply.err
         );
-        assert!(warns || reply.out.starts_with("x = 15000000000;"));
     }
 }

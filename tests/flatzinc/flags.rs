@@ -149,3 +149,44 @@ fn csp_solves_and_explains_flatzinc() {
         serde_json::json!(["the constraint on line 2", "the constraint on line 4"])
     );
 }
+
+#[test]
+fn sets_may_run_to_infinity() {
+    for (set, count) in
+        [("3..infinity", 3), ("-infinity..1", 2), ("-infinity..0 union 2..2 union 5..+infinity", 3)]
+    {
+        for text in [
+            format!("var 0..5: x :: output_var; constraint set_in_reif(x,{set},true); solve satisfy;"),
+            format!("var {set}: x :: output_var; constraint set_in(x,0..5); solve satisfy;"),
+        ] {
+            let reply = fzn_csp("-a", &text);
+            assert_eq!(
+                (reply.solutions().len(), reply.is_complete()),
+                (count, true),
+                "{text}: {}",
+                reply.err
+            );
+        }
+    }
+}
+
+#[test]
+fn an_annotation_may_hold_sets_of_floats() {
+    for set in ["0.0..1.0", "{0.5,1.5}", "[0.0..1.0,2.0..infinity]", "-infinity..1e3", "{1.0} union 2.0..3.0"]
+    {
+        let reply = fzn_csp("", &format!("{THREE}solve :: hint({set}, 2.5) satisfy;"));
+        assert_eq!(reply.solutions(), ["x = 1;\n"], "{set}: {}", reply.err);
+    }
+    let json = JSON.replace(r#""ann": ["#, r#""ann": [{"id": "hint", "args": [{"set": [[0.0, 1.0]]}]}, "#);
+    assert_eq!(fzn_csp("", &json).out, fzn_csp("", JSON).out);
+}
+
+#[test]
+fn a_name_in_json_may_have_escapes() {
+    for (name, escaped) in [("x", "\\u0078"), ("both", "b\\u006fth"), ("b", "\\u0062")] {
+        for times in 1..=3 {
+            let json = JSON.replacen(&format!("\"{name}\""), &format!("\"{escaped}\""), times);
+            assert_eq!(fzn_csp("-a", &json).out, fzn_csp("-a", JSON).out, "{json}");
+        }
+    }
+}

@@ -7,6 +7,7 @@ mod creeping;
 mod errors;
 mod flags;
 mod minizinc;
+mod unbounded;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -19,7 +19,8 @@ mod syntax;
 
 use std::ops::{Range, RangeInclusive};
 
-use csp_core::{ConstraintId, IntVar, Model, RestartPolicy, Solver, Stage};
+use csp_core::{ConstraintId, IntVar, Model, Outcome, RestartPolicy, Solver, Stage, Verdict};
+use csp_problem::Claim;
 
 // What is hidden serves `csp-cli`, and is no part of the public API.
 #[doc(hidden)]
@@ -72,9 +73,9 @@ pub struct FlatZinc {
     pub restarts: Option<Box<dyn RestartPolicy>>,
     /// What was ignored.
     pub warnings: Vec<String>,
-    /// If a variable had to be cut to [`UNBOUNDED_LIMIT`], the warning that must go with any claim that there is no
-    /// solution, no other, or no better one.
-    pub range_warning: Option<String>,
+    /// Whether the file says how to search. If not, `stages` are only advice.
+    pub is_annotated: bool,
+    cut: Option<lower::Cut>,
     origins: Vec<Option<u32>>,
 }
 
@@ -94,8 +95,36 @@ impl FlatZinc {
         self.origins.get(constraint.index()).copied().flatten().map(|at| at as usize)
     }
 
-    /// A solver that follows the search annotations.
+    /// A solver that follows the search annotations. What it finds must go through [`qualify`](Self::qualify).
     pub fn solver(&self) -> Solver {
-        Solver::new(&self.model).stages(self.stages.clone())
+        Solver::new(&self.model).stages(self.stages.clone()).free_search(!self.is_annotated)
+    }
+
+    /// Why `claim`, which holds of the model, may not hold of the file: it could rest on the cut to [`UNBOUNDED_LIMIT`].
+    pub fn doubt(&self, claim: &Claim) -> Option<String> {
+        self.cut.as_ref()?.doubt(claim)
+    }
+
+    /// Takes from `outcome` whatever could rest on the cut. Returns the cause if that changed its verdict, or its
+    /// claim to be complete.
+    ///
+    /// ```
+    /// let flat = csp_flatzinc::FlatZinc::read("var int: x; solve maximize x;")?;
+    /// let mut outcome = flat.solver().best()?;
+    /// assert!(flat.qualify(&mut outcome).is_some());
+    /// assert_eq!(outcome.verdict, csp_core::Verdict::Satisfiable);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn qualify(&self, outcome: &mut Outcome) -> Option<String> {
+        let doubt = |optimum| self.doubt(&Claim { count: outcome.count, optimum, is_extended: false });
+        let is_optimal = outcome.verdict == Verdict::Optimal;
+        let cause =
+            doubt(outcome.objective.filter(|_| is_optimal)).filter(|_| outcome.complete || is_optimal);
+        outcome.bound = outcome.bound.filter(|&bound| doubt(Some(bound)).is_none());
+        if cause.is_some() {
+            outcome.complete = false;
+            outcome.verdict = if outcome.count == 0 { Verdict::Unknown } else { Verdict::Satisfiable };
+        }
+        cause
     }
 }

@@ -43,4 +43,4 @@ pub use array::{Array, Notation};
 pub use explain::{Explanation, explain};
 pub use picture::Picture;
 pub use problem::{Goal, Problem};
-pub use puzzle::{Puzzle, ReadError};
+pub use puzzle::{Claim, Puzzle, ReadError};

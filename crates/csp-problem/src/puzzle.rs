@@ -48,6 +48,24 @@ pub trait Puzzle: Send + Sync + 'static {
     fn obstacle(&self) -> Option<String> {
         None
     }
+
+    /// For a puzzle that could not state all its solutions: why `claim` is not proved of the puzzle itself. Such a
+    /// claim is withdrawn.
+    fn doubt(&self, claim: &Claim) -> Option<String> {
+        let _ = claim;
+        None
+    }
+}
+
+/// What a search that ran to its end says of a problem: that there is no other solution, or no better one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Claim {
+    /// The solutions found.
+    pub count: u128,
+    /// The value that no solution is said to beat, if the search was for a best one.
+    pub optimum: Option<i64>,
+    /// Whether rules or an objective from elsewhere were added to the puzzle's own.
+    pub is_extended: bool,
 }
 
 /// A fault in the text of a puzzle.

@@ -60,8 +60,7 @@ pub fn flatzinc_main() -> ExitCode {
 }
 
 fn read(path: &Path) -> Result<FlatZinc, Error> {
-    let text = Text::open(path)?;
-    FlatZinc::read(&text).map_err(|error| text.error(error.span, error.message))
+    crate::kinds::flatzinc::parse(&Text::open(path)?, path)
 }
 
 impl Flags {
@@ -81,11 +80,11 @@ impl Flags {
             if self.verbose {
                 console.tell(format_args!("read {:?} in {reading:.2?}", flat.model));
             }
-            let outcome = self.solve(&flat, control, console)?;
-            if outcome.complete && !(outcome.verdict == Verdict::Satisfiable && self.wanted() == 1) {
-                flat.range_warning
-                    .iter()
-                    .for_each(|warning| console.tell(format_args!("warning: {warning}")));
+            let mut outcome = self.solve(&flat, control, console)?;
+            let doubt = flat.qualify(&mut outcome);
+            let seeks_any = self.wanted() == 1 && flat.model.objective().is_none();
+            if let Some(cause) = doubt.filter(|_| !seeks_any || outcome.verdict == Verdict::Unknown) {
+                console.tell(format_args!("warning: nothing is proved: {cause}"));
             }
             write_status(&outcome, &mut console)?;
             if self.statistics {
@@ -116,7 +115,7 @@ impl Flags {
         };
         let mut solver = flat
             .solver()
-            .free_search(self.free_search)
+            .free_search(self.free_search || !flat.is_annotated)
             .threads(threads)
             .seed(self.random_seed as u64)
             .cancel_on(control.cancel.clone());
@@ -126,7 +125,7 @@ impl Flags {
         // Restarts only slow a listing down.
         let seeks_one = flat.model.objective().is_some() || self.wanted() == 1;
         if let Some(restarts) =
-            flat.restarts.clone().filter(|_| seeks_one && !self.free_search && !flat.stages.is_empty())
+            flat.restarts.clone().filter(|_| seeks_one && !self.free_search && flat.is_annotated)
         {
             solver = solver.restarts(restarts);
         }

@@ -141,6 +141,9 @@ pub(super) fn answer(
                 has_bad_puzzle = true;
             }
             report.warning.iter().for_each(|warning| teller.tell(format_args!("warning: {warning}")));
+            if let Some(cause) = report.doubt.as_ref().filter(|_| job.layout.format != Format::Text) {
+                teller.tell(format_args!("warning: nothing is proved: {cause}"));
+            }
             is_cut_short |= !report.is_answered();
             let is_list_cut =
                 matches!(report.goal, Goal::All | Goal::AllBest) && !report.complete && report.is_answered();

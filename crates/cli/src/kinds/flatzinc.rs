@@ -1,11 +1,13 @@
 //! `kind = "flatzinc"`.
 
+use std::path::Path;
+
 use csp_core::ModelError;
 use csp_flatzinc::FlatZinc;
-use csp_problem::{Array, Notation, Problem, Puzzle};
+use csp_problem::{Array, Claim, Goal, Notation, Problem, Puzzle};
 use serde::Deserialize;
 
-use crate::{Error, Input, Kind};
+use crate::{Error, Input, Kind, Text};
 
 pub(crate) struct Flat;
 
@@ -20,17 +22,31 @@ pub(crate) struct FlatProblem {
     lines: Vec<u32>,
 }
 
+/// Reads the `text` of the file at `path`.
+pub(crate) fn parse(text: &Text, path: &Path) -> Result<FlatZinc, Error> {
+    let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    FlatZinc::read(text).map_err(|error| {
+        if !has_ending("mzn") && !has_ending("dzn") {
+            return text.error(error.span, error.message);
+        }
+        let (name, model) = (path.to_string_lossy(), if has_ending("dzn") { "MODEL.mzn " } else { "" });
+        let name = shlex::try_quote(&name).unwrap_or_default();
+        Error::input(format!("{name} is in MiniZinc, which csp solves through the program `minizinc`"))
+            .hint(format!("run `csp minizinc install` once, then `minizinc --solver csp {model}{name}`"))
+    })
+}
+
 impl Kind for Flat {
     const NAME: &'static str = "flatzinc";
     const SUMMARY: &'static str = "A FlatZinc file, as text or JSON";
-    const EXTENSIONS: &'static [&'static str] = &["fzn"];
+    const EXTENSIONS: &'static [&'static str] = &["fzn", "mzn", "dzn"];
     type Keys = Keys;
     type Puzzle = FlatProblem;
 
     fn read(&self, keys: Keys, input: &Input) -> Result<FlatProblem, Error> {
         let text = input.file("problem.file", &keys.file)?;
-        let flat = FlatZinc::read(&text).map_err(|error| text.error(error.span, error.message))?;
-        flat.warnings.iter().chain(&flat.range_warning).for_each(|warning| input.warn(warning));
+        let flat = parse(&text, keys.file.as_ref())?;
+        flat.warnings.iter().for_each(|warning| input.warn(warning));
         let line_of = |id| flat.origin(id).map_or(0, |at| text.line_of(at) as u32);
         Ok(FlatProblem { lines: flat.model.constraints().map(line_of).collect(), flat })
     }
@@ -39,6 +55,13 @@ impl Kind for Flat {
 impl Puzzle for FlatProblem {
     fn state(&self, problem: &mut Problem) -> Result<(), ModelError> {
         let model = &self.flat.model;
+        if problem.goal() == Some(Goal::Propagate)
+            && let Some(cause) = self.doubt(&Claim { is_extended: true, ..Claim::default() })
+        {
+            return Err(ModelError::BadArguments(format!(
+                "the domains would not be true: {cause}; declare bounds"
+            )));
+        }
         if problem.is_explaining() {
             problem.model = model.without_constraints();
             let ids: Vec<_> = model.constraints().collect();
@@ -57,7 +80,16 @@ impl Puzzle for FlatProblem {
             let notation = if output.is_boolean { Notation::Boolean } else { Notation::Number };
             problem.arrays.push(Array::new(&output.name, &shape, output.vars.clone()).written_as(notation));
         }
-        problem.prescribe(self.flat.stages.clone());
+        let stages = self.flat.stages.clone();
+        if self.flat.is_annotated {
+            problem.prescribe(stages)
+        } else {
+            problem.advise(stages)
+        }
         Ok(())
+    }
+
+    fn doubt(&self, claim: &Claim) -> Option<String> {
+        self.flat.doubt(claim)
     }
 }

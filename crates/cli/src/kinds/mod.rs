@@ -1,6 +1,6 @@
 //! The built-in kinds of problem.
 
-mod flatzinc;
+pub(crate) mod flatzinc;
 mod model;
 mod nqueens;
 mod puzzles;

@@ -5,7 +5,7 @@ mod printer;
 mod text;
 
 use csp_core::{Outcome, Stats, Stop, ValueSet, Verdict};
-use csp_problem::{Array, Goal};
+use csp_problem::{Array, Claim, Goal, Puzzle};
 pub(crate) use printer::{Layout, Printer};
 
 /// How results are written.
@@ -64,6 +64,8 @@ pub struct Report {
     pub(crate) is_maximized: Option<bool>,
     /// What the user should know about the results.
     pub(crate) warning: Option<&'static str>,
+    /// Why a search that ran to its end proved nothing.
+    pub(crate) doubt: Option<String>,
     /// After `propagate`, what is left of each variable of each array.
     pub(crate) domains: Option<Vec<(Array, Vec<ValueSet>)>>,
     /// After `explain`, the rules that can't hold together.
@@ -91,6 +93,7 @@ impl Report {
             error: None,
             is_maximized: None,
             warning: None,
+            doubt: None,
             domains: None,
             conflict: None,
         }
@@ -102,8 +105,22 @@ impl Report {
         Self { status, objective, stats, stop, ..Self::new(goal, "generic", count, complete) }
     }
 
+    /// Takes back "no solution", "no other" and "no better" where they hold of the model, but maybe not of `puzzle`.
+    pub(crate) fn withdraw_doubtful_claims(&mut self, puzzle: &dyn Puzzle, is_extended: bool) {
+        let optimum = self.objective.filter(|_| self.status == Verdict::Optimal);
+        let claim = Claim { count: self.count, optimum, is_extended };
+        let Some(cause) = (self.complete || optimum.is_some()).then(|| puzzle.doubt(&claim)).flatten() else {
+            return;
+        };
+        (self.complete, self.conflict) = (false, None);
+        self.status = if self.count == 0 { Verdict::Unknown } else { Verdict::Satisfiable };
+        self.doubt = (self.goal != Goal::First || self.count == 0).then_some(cause);
+    }
+
     /// Whether the question was answered.
     pub fn is_answered(&self) -> bool {
-        self.stop.is_none() && (self.status != Verdict::Unknown || self.domains.is_some())
+        self.stop.is_none()
+            && self.doubt.is_none()
+            && (self.status != Verdict::Unknown || self.domains.is_some())
     }
 }

@@ -76,7 +76,7 @@ fn cause(stop: Option<Stop>) -> &'static str {
 pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -> String {
     let Report { goal, count, stop, .. } = *report;
     let none = obstacle.map_or("No solution.".to_owned(), |obstacle| format!("No solution: {obstacle}."));
-    let (solutions, cause) = (counted(count, "solution"), cause(stop));
+    let (solutions, cause) = (counted(count, "solution"), report.doubt.as_deref().unwrap_or(cause(stop)));
     let objective = report.objective.unwrap_or_default();
     let mut text = match (&report.error, &report.conflict, &report.domains, report.status) {
         (Some(error), ..) => format!("Not read: {}", error.brief()),
@@ -120,8 +120,10 @@ pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -
         _ => {
             let found = match (report.complete, stop) {
                 (true, _) => solutions,
-                (false, None) => format!("{solutions} (the limit; there may be more)"),
-                (false, Some(_)) => format!("At least {solutions}: {cause}."),
+                (false, None) if report.doubt.is_none() => {
+                    format!("{solutions} (the limit; there may be more)")
+                }
+                (false, _) => format!("At least {solutions}: {cause}."),
             };
             if goal == Goal::AllBest { format!("Objective {objective} (optimal)\n{found}") } else { found }
         }

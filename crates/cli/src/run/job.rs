@@ -301,6 +301,9 @@ impl Job {
                 (Ok(instance), None) if question == Question::Explain => run.explain(instance.puzzle())?,
                 (Ok(instance), None) => instance.answer(&mut run)?,
             };
+        if let Some(instance) = instance {
+            report.withdraw_doubtful_claims(instance.puzzle(), run.has_extra_rules());
+        }
         if question == Question::Explain {
             report.conflict.get_or_insert_default();
         }

@@ -59,6 +59,11 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// The name of a global constraint, without the prefix of its library.
+    pub(super) fn global_name(&self) -> &'a str {
+        self.name.strip_prefix("fzn_").or(self.name.strip_prefix("csp_")).unwrap_or(self.name)
+    }
+
     pub(super) fn error(&self, message: impl std::fmt::Display) -> Error {
         self.program.error(self.name, message.to_string())
     }

@@ -16,6 +16,11 @@ fn shifted(vars: Vec<IntVar>, first: i64) -> Vec<IntVar> {
     vars.into_iter().map(|x| x - first).collect()
 }
 
+/// The symbols of an automaton: a set, or their number.
+fn alphabet(a: &Arguments) -> Result<ValueSet, Error> {
+    a.set(2).cloned().or_else(|_| Ok((1..=a.int(2)?).into()))
+}
+
 impl Lowering<'_> {
     /// Takes `N` arrays of variables, which are the first of `count` arguments.
     fn lists<const N: usize>(&mut self, a: &Arguments, count: usize) -> Result<[Vec<IntVar>; N], Error> {
@@ -31,13 +36,13 @@ impl Lowering<'_> {
         // Our own library's forms say where indices start; the standard ones start at 1.
         let is_own = a.name.starts_with("csp_");
         let first_index = |at: usize| if is_own { a.int(at) } else { Ok(1) };
-        match a.name.strip_prefix("fzn_").or(a.name.strip_prefix("csp_")).unwrap_or(a.name) {
+        match a.global_name() {
             // Modellers tune their searches on Gecode, where this is the strength that they get.
             "all_different_int" => self
                 .lists(a, 1)
                 .and_then(|[vars]| self.state(a, with_strength(Strength::Bounds, all_different(vars)))),
             "table_int" | "table_bool" => self.table(a),
-            "regular" => self.regular(a),
+            "regular" | "regular_set" => self.regular(a),
             "circuit" => {
                 let [successors] = self.lists(a, 1 + usize::from(is_own))?;
                 self.state(a, circuit(shifted(successors, first_index(1)?)))
@@ -98,7 +103,9 @@ impl Lowering<'_> {
 
     fn regular(&mut self, a: &Arguments) -> Result<(), Error> {
         let ([vars], states, symbols, targets, start) =
-            (self.lists(a, 6)?, a.int(1)?, a.int(2)?, a.ints(3)?, a.int(4)?);
+            (self.lists(a, 6)?, a.int(1)?, alphabet(a)?, a.ints(3)?, a.int(4)?);
+        let (alphabet, symbols): (Vec<i64>, _) =
+            (symbols.values().take(targets.len()).collect(), i64::try_from(symbols.len()).unwrap_or(0));
         if states.checked_mul(symbols) != Some(targets.len() as i64)
             || symbols < 1
             || !(1..=states).contains(&start)
@@ -106,11 +113,10 @@ impl Lowering<'_> {
         {
             return Err(a.error("regular needs a transition for each state and symbol, to a state or to 0, and a start among its states"));
         }
-        let transitions = targets
-            .iter()
-            .zip(0..)
-            .filter(|entry| *entry.0 != 0)
-            .map(|(&to, at)| ((at / symbols + 1) as usize, at % symbols + 1, to as usize));
+        let transitions =
+            targets.iter().zip(0..).filter(|entry| *entry.0 != 0).map(|(&to, at)| {
+                ((at / symbols + 1) as usize, alphabet[(at % symbols) as usize], to as usize)
+            });
         let accepting = a.set(5)?.intersection(&(1..=states).into());
         self.state(
             a,

@@ -6,6 +6,7 @@
 mod aliases;
 mod arguments;
 mod builtins;
+mod cut;
 mod globals;
 mod ranges;
 mod search;
@@ -17,8 +18,10 @@ use csp_core::{Constraint, Model, Strength};
 use csp_problem::spelling::excerpt;
 
 use crate::syntax::{Printed, Program, Value};
-use crate::{Error, FlatZinc, Output, UNBOUNDED_LIMIT};
+use crate::{Error, FlatZinc, Output};
 use arguments::Arguments;
+pub(crate) use cut::Cut;
+use ranges::Ranges;
 use variables::Variables;
 
 struct Lowering<'a> {
@@ -33,10 +36,10 @@ struct Lowering<'a> {
 }
 
 pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
-    let (domains, cut) = ranges::domains(program)?;
+    let ranges = Ranges::new(program)?;
     let mut is_absorbed = vec![false; program.constraints.len()];
     let mut model = Model::new();
-    let variables = Variables::new(program, domains, &mut is_absorbed, &mut model);
+    let variables = Variables::new(program, ranges.domains(), &mut is_absorbed, &mut model);
     let mut lowering =
         Lowering { program, model, variables, strength: None, origin: None, origins: Vec::new() };
     if program.is_contradictory {
@@ -56,17 +59,20 @@ pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
         let objective = lowering.number(value).unwrap_or(0.into());
         if is_maximized { lowering.model.maximize(objective) } else { lowering.model.minimize(objective) }
     }
-    let search::Strategy { stages, restarts, warnings } = lowering.strategy();
-    let range_warning = cut.map(|name| {
-        format!("{} has no bounds, so only values within {UNBOUNDED_LIMIT} of 0 were considered; there may be solutions beyond", excerpt(name))
-    });
+    let mut strategy = lowering.strategy();
+    let (is_annotated, cut) = (!strategy.stages.is_empty(), Cut::new(&ranges));
+    if cut.is_some() {
+        lowering.try_small_values_first(&ranges, &mut strategy);
+    }
+    let search::Strategy { stages, restarts, warnings, .. } = strategy;
     Ok(FlatZinc {
         model: lowering.model,
         outputs,
         stages,
         restarts,
         warnings,
-        range_warning,
+        is_annotated,
+        cut,
         origins: lowering.origins,
     })
 }
@@ -111,7 +117,7 @@ impl Lowering<'_> {
             )
         };
         let (indices, vars) = indices.zip(vars).ok_or_else(fault)?;
-        Ok(Output { name: printed.name.to_owned(), indices, vars, is_boolean: printed.is_boolean })
+        Ok(Output { name: printed.label.to_string(), indices, vars, is_boolean: printed.is_boolean })
     }
 }
 

@@ -16,6 +16,8 @@ const MOST_WARNINGS: usize = 20;
 #[derive(Default)]
 pub(super) struct Strategy {
     pub(super) stages: Vec<Stage>,
+    /// The variables of all the stages.
+    pub(super) staged: Vec<IntVar>,
     pub(super) restarts: Option<Box<dyn RestartPolicy>>,
     pub(super) warnings: Vec<String>,
 }
@@ -57,12 +59,14 @@ impl<'a> Lowering<'a> {
                 };
                 let vars: Vec<IntVar> =
                     vars.iter().filter_map(|&value| self.number(value)).filter(|x| x.index() != 0).collect();
+                strategy.staged.extend(&vars);
                 let (variable_choice, value_choice) =
                     (self.call(variable_choice).0, self.call(value_choice).0);
                 let order = variable_order(variable_choice)
                     .unwrap_or_else(|| (strategy.ignore(variable_choice), DomWdeg::default().into()).1);
                 let (values, branching) = value_order(value_choice)
                     .unwrap_or_else(|| (strategy.ignore(value_choice), (MinValue.into(), Binary.into())).1);
+                let branching = super::cut::small_first(&self.model, &vars, branching);
                 strategy
                     .stages
                     .push(Stage::new(vars).variable_order(order).value_order(values).branching(branching));

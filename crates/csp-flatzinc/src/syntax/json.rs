@@ -1,5 +1,7 @@
 //! FlatZinc's JSON form. Parts are kept as slices of the text until they are needed, so each knows its place.
 
+use std::borrow::Cow;
+
 use csp_core::ValueSet;
 use csp_problem::spelling::excerpt;
 use indexmap::IndexMap;
@@ -12,16 +14,54 @@ use crate::Error;
 
 type Raw<'a> = &'a RawValue;
 
+/// A name as it is written, which gives its place, and as it reads once its escapes are resolved.
+#[derive(Clone)]
+struct Name<'a> {
+    written: &'a str,
+    meant: Cow<'a, str>,
+}
+
+impl<'a> Name<'a> {
+    fn of(string: &'a str) -> Option<Self> {
+        let written = string.strip_prefix('"')?.strip_suffix('"')?;
+        let has_escapes = written.contains('\\');
+        Some(Self {
+            written,
+            meant: if has_escapes { Cow::Owned(serde_json::from_str(string).ok()?) } else { written.into() },
+        })
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Name<'a> {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::of(Raw::deserialize(from)?.get()).ok_or_else(|| serde::de::Error::custom("expected a name"))
+    }
+}
+
+impl PartialEq for Name<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.meant == other.meant
+    }
+}
+
+impl Eq for Name<'_> {}
+
+impl std::hash::Hash for Name<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.meant.hash(state);
+    }
+}
+
 #[derive(Deserialize)]
 struct File<'a> {
     #[serde(borrow)]
-    variables: IndexMap<&'a str, Variable<'a>>,
+    variables: IndexMap<Name<'a>, Variable<'a>>,
     #[serde(default)]
-    arrays: IndexMap<&'a str, Array<'a>>,
+    arrays: IndexMap<Name<'a>, Array<'a>>,
     #[serde(default)]
     constraints: Vec<Application<'a>>,
     #[serde(default)]
-    output: Vec<&'a str>,
+    output: Vec<Name<'a>>,
     solve: Solve<'a>,
 }
 
@@ -61,18 +101,18 @@ struct Solve<'a> {
 
 struct Reader<'a> {
     program: Program<'a>,
-    names: FxHashMap<&'a str, Value>,
+    names: FxHashMap<Name<'a>, Value>,
 }
 
 pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
     let mut reader = Reader { program: Program { text, ..Program::default() }, names: FxHashMap::default() };
     let file: File = reader.decode(text)?;
-    for (&name, variable) in &file.variables {
+    for (name, variable) in &file.variables {
         reader.variable(name, variable)?;
     }
-    for (&name, array) in &file.arrays {
+    for (name, array) in &file.arrays {
         let elements = reader.list(&array.a, 0)?;
-        reader.names.insert(name, Value::Array(elements));
+        reader.names.insert(name.clone(), Value::Array(elements));
     }
     for constraint in &file.constraints {
         let name = constraint.id.ok_or_else(|| {
@@ -123,7 +163,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn variable(&mut self, name: &'a str, variable: &Variable<'a>) -> Result<(), Error> {
+    fn variable(&mut self, key: &Name<'a>, variable: &Variable<'a>) -> Result<(), Error> {
+        let name = key.written;
         let domain = match variable.r#type {
             "bool" => Some((0..=1).into()),
             "int" => variable.domain.map(|raw| self.set(raw)).transpose()?,
@@ -139,7 +180,7 @@ impl<'a> Reader<'a> {
         let same_as = variable.rhs.map(|raw| self.value(raw.get(), 0)).transpose()?;
         let value = self.program.declare(name, domain.as_ref(), same_as);
         self.names.insert(
-            name,
+            key.clone(),
             value.ok_or_else(|| {
                 self.program.error(name, format!("the value of {} does not fit its type", excerpt(name)))
             })?,
@@ -147,15 +188,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn output(&mut self, name: &'a str, file: &File<'a>) -> Result<(), Error> {
+    fn output(&mut self, name: &Name<'a>, file: &File<'a>) -> Result<(), Error> {
         let value = self.look_up(name, 0)?;
-        let is_boolean = |name: &str| {
-            matches!(name, "true" | "false")
-                || file.variables.get(name).is_some_and(|variable| variable.r#type == "bool")
+        let is_boolean =
+            |name: &Name<'a>| file.variables.get(name).is_some_and(|variable| variable.r#type == "bool");
+        let mut printed = Printed {
+            name: name.written,
+            label: name.meant.clone(),
+            value,
+            index_sets: None,
+            is_boolean: is_boolean(name),
         };
-        let mut printed = Printed { name, value, index_sets: None, is_boolean: is_boolean(name) };
         if let Some(array) = file.arrays.get(name) {
-            printed.is_boolean = array.a.first().is_some_and(|raw| is_boolean(raw.get().trim_matches('"')));
+            printed.is_boolean = array.a.first().is_some_and(|raw| {
+                Name::of(raw.get()).map_or(matches!(raw.get(), "true" | "false"), |name| is_boolean(&name))
+            });
             let annotations = self.list(&array.ann, 1)?;
             let calls = self.program.list(annotations).iter().filter_map(|value| {
                 if let Value::Call(call) = *value { Some(self.program.calls[call as usize]) } else { None }
@@ -174,8 +221,9 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    fn look_up(&mut self, name: &'a str, depth: usize) -> Result<Value, Error> {
-        match self.names.get(name) {
+    fn look_up(&mut self, key: &Name<'a>, depth: usize) -> Result<Value, Error> {
+        let name = key.written;
+        match self.names.get(key) {
             Some(&value) => Ok(value),
             None if depth > 0 => Ok(self.program.add_call(name, List::default())),
             None => Err(self.program.error(name, format!("{} is not declared", excerpt(name)))),
@@ -194,7 +242,10 @@ impl<'a> Reader<'a> {
             _ if depth > DEEPEST_NESTING => {
                 Err(self.program.error(part, format!("annotations may nest at most {DEEPEST_NESTING} deep")))
             }
-            Some(b'"') => self.look_up(part.trim_matches('"'), depth),
+            Some(b'"') => match Name::of(part) {
+                Some(name) => self.look_up(&name, depth),
+                None => Err(self.program.error(part, "this name has an escape that stands for no character")),
+            },
             Some(b't' | b'f') => Ok(Value::Int((part == "true").into())),
             Some(b'[') => match self.decode::<Vec<Raw>>(part)? {
                 elements if depth == 0 && elements.iter().any(is_nested) => {
@@ -203,6 +254,7 @@ impl<'a> Reader<'a> {
                 elements => self.list(&elements, deeper).map(Value::Array),
             },
             Some(b'{') => match self.decode::<Application>(part)? {
+                Application { set: Some(set), .. } if depth > 0 && set.get().contains('.') => Ok(Value::Text),
                 Application { set: Some(set), .. } => self.set(set).map(|set| self.program.add_set(set)),
                 _ if depth == 0 => {
                     Err(self.program.error(part, "expected a number, a name, an array or a set"))

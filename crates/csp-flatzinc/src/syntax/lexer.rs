@@ -22,6 +22,7 @@ pub(super) struct Token<'a> {
     pub(super) text: &'a str,
 }
 
+#[derive(Clone)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -76,6 +77,10 @@ impl<'a> Lexer<'a> {
                 }
                 b'0'..=b'9' => self.number(),
                 b'-' | b'+' if self.peek(1).is_ascii_digit() => self.number(),
+                b'-' | b'+' if self.text[start + 1..].starts_with("infinity") => {
+                    self.at += 1 + "infinity".len();
+                    Kind::Name
+                }
                 b'"' => self.string(),
                 double @ (b'.' | b':') if self.peek(1) == double => {
                     self.at += 2;

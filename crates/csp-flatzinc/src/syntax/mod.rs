@@ -53,6 +53,8 @@ pub(crate) struct Variable<'a> {
 #[derive(Debug)]
 pub(crate) struct Printed<'a> {
     pub(crate) name: &'a str,
+    /// The name without its escapes.
+    pub(crate) label: std::borrow::Cow<'a, str>,
     pub(crate) value: Value,
     /// The `output_array` annotation's list of index sets.
     pub(crate) index_sets: Option<Value>,

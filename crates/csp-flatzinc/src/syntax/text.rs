@@ -21,6 +21,15 @@ pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
     Ok(parser.program)
 }
 
+/// The furthest integer, if `word` names an infinity.
+fn infinity(word: &str) -> Option<i64> {
+    match word {
+        "infinity" | "+infinity" => Some(i64::MAX),
+        "-infinity" => Some(i64::MIN),
+        _ => None,
+    }
+}
+
 /// Boxed, to keep the common result small.
 type Parsed<T> = Result<T, Box<Error>>;
 
@@ -100,6 +109,13 @@ impl<'a> Parser<'a> {
         let Kind::Int(value) = self.token.kind else { return self.expected("an integer") };
         self.advance();
         Ok(value)
+    }
+
+    /// An end of a range.
+    fn end(&mut self) -> Parsed<i64> {
+        let Some(end) = infinity(self.token.text) else { return self.int() };
+        self.advance();
+        Ok(end)
     }
 
     fn items(&mut self) -> Parsed<()> {
@@ -182,6 +198,7 @@ impl<'a> Parser<'a> {
         }
         self.program.outputs.extend(is_printed.then_some(Printed {
             name,
+            label: name.into(),
             value,
             index_sets,
             is_boolean: kind.is_boolean,
@@ -241,7 +258,7 @@ impl<'a> Parser<'a> {
             }
             "int" => _ = self.advance(),
             "bool" => (kind.is_boolean, kind.domain) = (self.accept(Kind::Name), Some((0..=1).into())),
-            _ if matches!(self.token.kind, Kind::Int(_) | Kind::Symbol(b'{')) => {
+            _ if matches!(self.token.kind, Kind::Int(_) | Kind::Symbol(b'{')) || infinity(at).is_some() => {
                 kind.domain = Some(self.set()?)
             }
             _ => {
@@ -256,18 +273,35 @@ impl<'a> Parser<'a> {
     }
 
     fn set(&mut self) -> Parsed<ValueSet> {
+        let first = self.simple_set()?;
+        self.union_with(first)
+    }
+
+    /// MiniZinc writes a set with holes and without an end as a union of ranges.
+    fn union_with(&mut self, first: ValueSet) -> Parsed<ValueSet> {
+        if self.token.text != "union" {
+            return Ok(first);
+        }
+        let mut ranges: Vec<_> = first.ranges().collect();
+        while self.accept_word("union") {
+            ranges.extend(self.simple_set()?.ranges());
+        }
+        Ok(ValueSet::from_ranges(ranges))
+    }
+
+    fn simple_set(&mut self) -> Parsed<ValueSet> {
         if !self.accept(Kind::Symbol(b'{')) {
-            let low = self.int()?;
+            let low = self.end()?;
             return if self.accept(Kind::Range) {
-                Ok((low..=self.int()?).into())
+                Ok((low..=self.end()?).into())
             } else {
                 self.expected("`..`")
             };
         }
         let mut ranges = Vec::new();
         while !self.accept(Kind::Symbol(b'}')) {
-            let low = self.int()?;
-            ranges.push(low..=if self.accept(Kind::Range) { self.int()? } else { low });
+            let low = self.end()?;
+            ranges.push(low..=if self.accept(Kind::Range) { self.end()? } else { low });
             if self.token.kind != Kind::Symbol(b'}') {
                 self.expect(b',')?;
             }
@@ -299,12 +333,19 @@ impl<'a> Parser<'a> {
     /// Any value but an array literal.
     #[inline]
     fn element(&mut self) -> Parsed<Value> {
+        if self.depth > 0 && self.skip_float_set() {
+            return Ok(Value::Text);
+        }
         match self.token.kind {
             Kind::Int(low) => {
                 self.advance();
-                let high = self.accept(Kind::Range).then(|| self.int()).transpose()?;
-                Ok(high.map_or(Value::Int(low), |high| self.program.add_set((low..=high).into())))
+                if !self.accept(Kind::Range) {
+                    return Ok(Value::Int(low));
+                }
+                let high = self.end()?;
+                self.union_with((low..=high).into()).map(|set| self.program.add_set(set))
             }
+            Kind::Name if self.token.text.starts_with('-') => self.set().map(|set| self.program.add_set(set)),
             Kind::Name => self.named(),
             Kind::Symbol(b'{') => self.set().map(|set| self.program.add_set(set)),
             Kind::Float if self.depth > 0 => {
@@ -313,6 +354,28 @@ impl<'a> Parser<'a> {
             Kind::Text if self.depth > 0 => Ok((self.advance(), Value::Text).1),
             _ => self.expected("a value"),
         }
+    }
+
+    /// Passes over a range or a set of floats, if that is what comes. No annotation that csp follows has one.
+    fn skip_float_set(&mut self) -> bool {
+        let (mut lexer, mut token) = (self.lexer.clone(), self.token);
+        let (mut length, mut open, mut has_float) = (0, false, false);
+        loop {
+            match token.kind {
+                Kind::Float => has_float = true,
+                Kind::Symbol(brace @ (b'{' | b'}')) => open = brace == b'{',
+                Kind::Symbol(b',') if open => {}
+                Kind::Range | Kind::Int(_) => {}
+                _ if token.text == "union" || infinity(token.text).is_some() => {}
+                _ => break,
+            }
+            (token, length) = (lexer.next(), length + 1);
+        }
+        let is_set = has_float && length > 1;
+        if is_set {
+            (self.lexer, self.token) = (lexer, token);
+        }
+        is_set
     }
 
     fn named(&mut self) -> Parsed<Value> {

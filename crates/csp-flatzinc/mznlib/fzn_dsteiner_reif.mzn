@@ -1,0 +1,9 @@
+include "csp_graphs.mzn";
+
+predicate fzn_dsteiner_reif(
+  int: N, int: E, array [int] of int: from,
+  array [int] of int: to, array [int] of int: w, var int: root,
+  array [int] of var bool: ns, array [int] of var bool: es, var int: weight_bound,
+  var bool: b
+) =
+  b <-> csp_dtree(from, to, root, ns, es) /\ weight_bound = sum (e in 1..E) (w[e] * es[e]);

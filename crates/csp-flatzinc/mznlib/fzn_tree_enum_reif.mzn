@@ -1,0 +1,7 @@
+include "csp_graphs.mzn";
+
+predicate fzn_tree_reif(
+  array [int] of int: from, array [int] of int: to, var int: root,
+  array [int] of var bool: ns, array [int] of var bool: es, var bool: b
+) =
+  b <-> csp_tree(from, to, root, ns, es);

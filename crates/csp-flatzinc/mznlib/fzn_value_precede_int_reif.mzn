@@ -1,0 +1,4 @@
+include "csp_precedence.mzn";
+
+predicate fzn_value_precede_int_reif(int: before, int: after, array [int] of var int: xs, var bool: b) =
+  b <-> csp_precedes([x = before | x in xs], [x = after | x in xs]);
