@@ -81,7 +81,9 @@ pub(super) fn tags_in<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<Ta
     while let Some(value) = unvisited.pop() {
         let tag = match value {
             Value::List(List::Items(items, _)) => {
-                unvisited.extend(seen.insert(items.as_ptr()).then_some(&items[..]).unwrap_or_default());
+                if seen.insert(items.as_ptr()) {
+                    unvisited.extend(items.iter());
+                }
                 continue;
             }
             Value::Choice(choice) => {
