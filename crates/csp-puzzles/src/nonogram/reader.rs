@@ -265,9 +265,15 @@ impl Nonogram {
             None if is_picture(text) => vec![Self::read_picture(text)],
             None => {
                 let parts = text.split("\n===").map(|part| part.trim_start_matches('='));
-                let has_clue =
-                    |part: &&str| part.lines().any(|line| line.trim_start().starts_with(char::is_numeric));
-                parts.filter(has_clue).map(|part| reader.clues(part)).collect()
+                // Such a line may also underline a title.
+                let is_data = |line: &str| {
+                    let key = line.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+                    (key.is_empty() || SIZES.iter().any(|size| key.eq_ignore_ascii_case(size)))
+                        && line.contains(char::is_numeric)
+                };
+                let has_data =
+                    |part: &&str| part.lines().map(str::trim).any(|line| !is_comment(line) && is_data(line));
+                parts.filter(has_data).map(|part| reader.clues(part)).collect()
             }
         };
         if puzzles.is_empty() {
