@@ -22,10 +22,7 @@ use std::ops::{Range, RangeInclusive};
 use csp_core::{ConstraintId, IntVar, Model, Outcome, RestartPolicy, Solver, Stage, Verdict};
 use csp_problem::Claim;
 
-// What is hidden serves `csp-cli`, and is no part of the public API.
-#[doc(hidden)]
 pub use library::minizinc_files;
-#[doc(hidden)]
 pub use results::write_statistics;
 pub use results::write_status;
 
@@ -66,10 +63,8 @@ pub struct FlatZinc {
     /// What a solution prints.
     pub outputs: Vec<Output>,
     /// The search annotations.
-    #[doc(hidden)]
     pub stages: Vec<Stage>,
     /// The restart annotation.
-    #[doc(hidden)]
     pub restarts: Option<Box<dyn RestartPolicy>>,
     /// What was ignored.
     pub warnings: Vec<String>,
@@ -90,7 +85,6 @@ impl FlatZinc {
     }
 
     /// The byte of the text at which the item behind a constraint starts. One that only defines a variable has none.
-    #[doc(hidden)]
     pub fn origin(&self, constraint: ConstraintId) -> Option<usize> {
         self.origins.get(constraint.index()).copied().flatten().map(|at| at as usize)
     }

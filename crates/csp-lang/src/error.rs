@@ -68,13 +68,11 @@ impl Error {
     }
 
     /// The [`Text::origin`] of the text at fault.
-    #[doc(hidden)]
     pub fn origin(&self) -> usize {
         self.0.span.origin
     }
 
     /// The bytes at fault.
-    #[doc(hidden)]
     pub fn span(&self) -> Range<usize> {
         self.0.span.start..self.0.span.end
     }
@@ -85,7 +83,6 @@ impl Error {
     }
 
     /// Whether it is no fault, but the work was stopped by [`Compiler::stop_when`](crate::Compiler::stop_when).
-    #[doc(hidden)]
     pub fn is_stop(&self) -> bool {
         self.0.is_stop
     }

@@ -1,22 +1,16 @@
 //! The expression language of problem files, compiled to the constraints of `csp-constraints`.
 //!
-//! A [`Library`] holds the constraints that rules can call, and takes your own. `csp-cli` has one in its registry.
+//! A [`Compiler`] adds declarations and rules to a problem; its page has an example. A [`Library`] holds the
+//! constraints that rules can call, and takes your own.
 
 mod compile;
 mod error;
 mod library;
 mod syntax;
 
-pub use compile::Arguments;
-pub use error::Error;
+pub use compile::{Arguments, Compiler, Data};
+pub use error::{Error, Text};
 pub use library::Library;
-
-// These serve `csp-cli`, which reads problem files. They are no part of the public API.
-#[doc(hidden)]
-pub use {
-    compile::{Compiler, Data},
-    error::Text,
-};
 
 /// How deeply brackets and operators may nest in one expression.
 const MAX_NESTING: usize = 100;

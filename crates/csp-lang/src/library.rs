@@ -68,7 +68,6 @@ impl Library {
     }
 
     /// The usage and the summary of each.
-    #[doc(hidden)]
     pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
         self.entries.iter().map(|entry| (&*entry.usage, &*entry.summary))
     }

@@ -22,7 +22,6 @@ pub enum Notation {
 
 impl Notation {
     /// The name or character that `value` stands for, if it does.
-    #[doc(hidden)]
     pub fn word(&self, value: i64) -> Option<Cow<'_, str>> {
         match self {
             Self::Number | Self::Boolean => None,
@@ -63,7 +62,6 @@ impl Array {
     ///
     /// # Panics
     /// If the shape does not hold exactly these variables.
-    #[doc(hidden)]
     pub fn new(name: &str, shape: &[usize], vars: Vec<IntVar>) -> Self {
         assert_eq!(size_of_shape(shape), vars.len(), "the shape of {name} must fit its variables");
         let (name, axes) = (name.to_owned(), vec![Notation::Number; shape.len()]);
@@ -71,7 +69,6 @@ impl Array {
     }
 
     /// The name of the part at `position` among those that `depth` indices pick: `shift[mon][2]`.
-    #[doc(hidden)]
     pub fn name_at(&self, depth: usize, mut position: usize) -> String {
         let mut indices = Vec::new();
         for (&length, axis) in self.shape.iter().zip(&self.axes).take(depth).rev() {
@@ -82,7 +79,6 @@ impl Array {
     }
 
     /// The name of `x`, if it is in the array.
-    #[doc(hidden)]
     pub fn name_of(&self, x: IntVar) -> Option<String> {
         // An array's variables are nearly always made in a row.
         let guess =
@@ -92,7 +88,6 @@ impl Array {
 
     /// The same array with its values written another way.
     #[must_use]
-    #[doc(hidden)]
     pub fn written_as(self, notation: Notation) -> Self {
         Self { notation, ..self }
     }

@@ -35,8 +35,6 @@ mod explain;
 mod picture;
 mod problem;
 mod puzzle;
-// It serves the other crates of csp, and is no part of the public API.
-#[doc(hidden)]
 pub mod spelling;
 
 pub use array::{Array, Notation};

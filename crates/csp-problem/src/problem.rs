@@ -79,7 +79,6 @@ impl Problem {
 
     /// With no `goal`, it will be asked for one solution, or a best one. It `is_extended` if rules from elsewhere
     /// will follow the puzzle's own.
-    #[doc(hidden)]
     pub fn for_file(goal: Option<Goal>, is_extended: bool) -> Self {
         let may_break_symmetry = matches!(goal, None | Some(Goal::First | Goal::Best)) && !is_extended;
         Self { goal, may_break_symmetry, ..Self::default() }
@@ -101,19 +100,16 @@ impl Problem {
     }
 
     /// Keeps the name of each rule from now on, for [`rule_names`](Self::rule_names).
-    #[doc(hidden)]
     pub fn keep_rule_names(&mut self) {
         self.rules.get_or_insert_default();
     }
 
     /// Whether anything will read the names of rules.
-    #[doc(hidden)]
     pub fn wants_names(&self) -> bool {
         self.is_explaining() || self.rules.is_some()
     }
 
     /// The constraints whose rules' names were kept, with those names.
-    #[doc(hidden)]
     pub fn rule_names(&self) -> impl Iterator<Item = (ConstraintId, &str)> {
         self.rules.iter().flatten().flat_map(|(name, ids)| ids.iter().map(move |&id| (id, name.as_str())))
     }
@@ -182,7 +178,6 @@ impl Problem {
     }
 
     /// The numbers named so far.
-    #[doc(hidden)]
     pub fn constants(&self) -> impl Iterator<Item = (&str, i64)> {
         self.constants.iter().map(|(name, value)| (name.as_str(), *value))
     }
@@ -254,7 +249,6 @@ impl Problem {
     }
 
     /// Like [`solver`](Self::solver), but drops mere advice if the user has named a heuristic.
-    #[doc(hidden)]
     pub fn solver_for_file(&mut self, has_named_heuristic: bool) -> csp_core::Solver {
         if !self.outputs().eq(self.model.vars()) {
             let outputs: Vec<_> = self.outputs().collect();

@@ -39,7 +39,6 @@ pub trait Puzzle: Send + Sync + 'static {
     }
 
     /// If a solution is a column for each row's queen, the number of rows. That allows the `leetcode` format.
-    #[doc(hidden)]
     fn rows_of_queens(&self) -> Option<usize> {
         None
     }
