@@ -57,3 +57,37 @@ fn a_signal_leaves_what_was_found_as_valid_json() {
         assert_eq!(result["count"], result["solutions"].as_array().unwrap().len());
     }
 }
+
+#[test]
+fn a_limit_and_a_signal_end_a_run_whose_reader_has_stalled() {
+    for (more, signal, status) in
+        [("--time-limit 200ms", "0", 3), ("--set search.engine=generic", "TERM", 143)]
+    {
+        let mut child = start(&format!("queens 20 --all {more}"));
+        let mut pipe = child.stdout.take().unwrap();
+        pipe.read_exact(&mut [0]).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(150));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+    }
+}
+
+#[test]
+fn a_suggested_command_runs_as_it_is_printed() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["my $(board)'s.toml", "-3.toml"] {
+        std::fs::write(folder.path().join(name), "[problem]\nkind = 'nqueens'\nn = 3").unwrap();
+        let said =
+            Command::new(CSP).args(["solve", "--", name]).current_dir(&folder).output().unwrap().stdout;
+        let command = String::from_utf8(said).unwrap().split('`').nth(1).unwrap().replacen("csp", CSP, 1);
+        assert!(
+            Command::new("sh").args(["-c", &command]).current_dir(&folder).output().unwrap().status.success()
+        );
+    }
+}
+
+#[test]
+fn a_stopped_count_does_not_say_that_nothing_was_found() {
+    let said = crate::csp("queens 25 --count --time-limit 0s").out;
+    assert_eq!(said, "Unknown: the time limit came first, and the count is not finished.\n");
+}

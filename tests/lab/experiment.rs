@@ -186,3 +186,100 @@ fn slow_the_examples_show_what_they_promise() {
     let worst = |restarts| nodes(&rows, "search.restarts", restarts).into_iter().max().unwrap();
     assert!(worst("none") > 10 * worst("luby"));
 }
+
+#[test]
+fn seeds_count_only_if_they_change_the_problem_or_the_search() {
+    let plan = "[experiment]\nproblems = ['q.toml']\nseeds = '1..7'\n[vary]\n'search.variable_order' = ['input', 'dom']";
+    for (problem, instances) in [
+        (QUEENS, "on 1 instance."),
+        ("[problem]\nkind = 'random-queens'\nn = 8\nplaced = 0", "on 7 instances."),
+    ] {
+        let folder = Folder::with(&[("e.toml", plan), ("q.toml", problem)]);
+        folder.experiment(0);
+        assert!(folder.read("out/report.html").contains(instances), "{problem}");
+    }
+}
+
+#[test]
+fn warnings_about_an_input_reach_the_user_each_time() {
+    let model =
+        "var 1..3: x :: output_var; solve :: int_search([x], no_such_order, indomain_min, complete) satisfy;";
+    let folder =
+        Folder::with(&[("e.toml", "[experiment]\nproblems = ['m.fzn']\nseeds = [1, 2]"), ("m.fzn", model)]);
+    for said in [
+        folder.experiment(0),
+        folder.experiment(0),
+        folder.run(&["split", "e.toml", "--units", "1", "--out", "job"], 0),
+    ] {
+        assert!(said.starts_with("warning: ") && said.matches("no_such_order").count() == 1, "{said}");
+    }
+    assert!(
+        folder.read("out/report.html").contains("no_such_order")
+            && folder.rows()[0]["warnings"].contains("no_such_order")
+    );
+}
+
+#[test]
+fn files_of_the_user_are_never_replaced() {
+    let plan = "[experiment]\nproblems = ['q.toml']";
+    for name in ["cactus-nodes.svg", "curve-1-seconds.svg", "results.jsonl"] {
+        let (folder, name) = (folder(plan), format!("out/{name}"));
+        folder.write(&name, "<svg>mine</svg>");
+        folder.experiment(2);
+        assert_eq!(folder.read(&name), "<svg>mine</svg>");
+    }
+    let folder = folder(plan);
+    folder.write("out/holiday.svg", "mine");
+    folder.experiment(0);
+    folder.write("out/report.html", "mine");
+    assert!(folder.experiment(2).contains("csp did not write") && folder.read("out/report.html") == "mine");
+}
+
+#[test]
+fn a_stored_run_that_was_killed_is_run_again_and_a_crash_is_not() {
+    for (message, outcome) in [
+        ("killed, perhaps for want of memory", "solved"),
+        ("signal: 15 (SIGTERM)", "solved"),
+        ("signal: 11 (SIGSEGV)", "crashed"),
+    ] {
+        let folder = folder("[experiment]\nproblems = ['q.toml']");
+        folder.experiment(0);
+        let line = folder.read("out/results.jsonl").replace("\"solved\"", "\"crashed\"");
+        // As an editor might save it, without the last line break.
+        folder.write(
+            "out/results.jsonl",
+            line.replace("\"message\":\"", &format!("\"message\":\"{message}")).trim_end(),
+        );
+        folder.experiment(0);
+        assert_eq!(folder.rows()[0]["outcome"], outcome);
+        assert!(folder.experiment(0).contains("(1 from before)"));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_that_is_killed_gets_a_second_try() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let folder = folder("[experiment]\nproblems = ['q.toml']\ntime_limit = '3s'\n[vary]\n'problem.n' = [25]");
+    let mut parent = folder
+        .command(&["experiment", "e.toml", "--out", "out"])
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    let children = format!("/proc/{0}/task/{0}/children", parent.id());
+    let child = || {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        // The folder is made after the rehearsal.
+        folder
+            .path()
+            .join("out/results.jsonl")
+            .exists()
+            .then(|| std::fs::read_to_string(&children).ok()?.trim().parse().ok())?
+    };
+    kill_process(Pid::from_raw((0..6000).find_map(|_| child()).unwrap()).unwrap(), Signal::KILL).unwrap();
+    assert!(parent.wait().unwrap().success());
+    assert_eq!(
+        (folder.read("out/results.jsonl").lines().count(), &*folder.rows()[0]["outcome"]),
+        (2, "timeout")
+    );
+}

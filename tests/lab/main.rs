@@ -6,6 +6,7 @@ mod experiment;
 mod folder;
 mod instances;
 mod pages;
+mod report;
 mod searches;
 mod statistics;
 

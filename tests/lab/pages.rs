@@ -38,6 +38,74 @@ fn the_tree_has_every_node_of_the_search() {
 }
 
 #[test]
+fn the_tree_has_the_solutions_that_the_command_counts_in_every_mode() {
+    let queens = "[problem]\nkind = 'nqueens'\nn = 6";
+    let hidden = "[problem]\nkind = 'model'\noutput = ['x']\nconstraints = ['sum(x) + y == 4']\nmaximize = 'x[0] + x[1]'\n\
+        [variables]\nx = { shape = 3, domain = '0..2' }\ny = { domain = '0..3' }";
+    let folder = Folder::with(&[
+        ("q.toml", &format!("{queens}\nminimize = 'abs(queens[2] - 2) % 2'")),
+        ("h.toml", hidden),
+        ("8.toml", &queens.replace('6', "8")),
+    ]);
+    let modes = [
+        "engine=generic",
+        "propagation=none",
+        "propagation=forward-checking",
+        "branching=d-way",
+        "learning=true",
+        "restarts={name='luby',base=1}",
+        "backjumping=conflict-directed",
+        "strategy=limited-discrepancy",
+    ];
+    let goals =
+        ["goal=first", "goal=all", "goal=count", "limit=3", "goal=best", "goal=all-best", "node_limit=4"];
+    let small = ["q.toml", "h.toml"]
+        .into_iter()
+        .flat_map(|file| modes.map(|mode| goals.map(|goal| [file, mode, goal])))
+        .flatten();
+    for [file, mode, goal] in
+        small.chain(["goal=first", "goal=count"].map(|goal| ["8.toml", "learning=true", goal]))
+    {
+        let (mode, goal) = (format!("search.{mode}"), format!("search.{goal}"));
+        let arguments =
+            ["solve", file, "--format", "json", "--trace", "tree.html", "--set", &mode, "--set", &goal];
+        let output = folder.command(&arguments).output().unwrap();
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        let solutions: Vec<_> =
+            tree(&folder).into_iter().filter(|node| node["is_solution"] == true).collect();
+        let (page, is_stopped) = (folder.read("tree.html"), output.status.code() == Some(3));
+        assert!(page.contains(&format!("\"count\":\"{}\"", result["count"])));
+        assert!(
+            solutions.len() == result["count"] || page.contains("The tree is cut"),
+            "{arguments:?}: {}",
+            solutions.len()
+        );
+        assert!(solutions.iter().all(|node| node["failure"].is_null()), "{arguments:?}");
+        assert_eq!(page.contains("unfinished: the node limit came first"), is_stopped, "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_page_replaces_only_a_page() {
+    let problem = "[problem]\nkind = 'coloring'\nfile = 'graph.txt'";
+    let files = [("p.toml", problem), ("graph.txt", "p edge 2 1\ne 1 2\n"), ("mine.html", "<!doctype html>")];
+    let folder = Folder::with(&files);
+    for (name, text) in files {
+        assert!(
+            folder.run(&["solve", "p.toml", "--trace", name], 2).contains("would overwrite")
+                && folder.read(name) == text
+        );
+    }
+    for flag in ["--trace", "--checkpoint"] {
+        assert!(
+            folder.run(&["solve", "p.toml", flag, "-"], 2).contains("./-")
+                && !folder.path().join("-").exists()
+        );
+    }
+    (0..2).for_each(|_| _ = folder.run(&["solve", "p.toml", "--trace", "tree.html"], 0));
+}
+
+#[test]
 fn a_large_tree_is_cut_and_says_so() {
     let folder = Folder::with(&[("q.toml", "[problem]\nkind = 'nqueens'\nn = 10")]);
     let said = folder.run(&["solve", "q.toml", "--count", "--trace", "tree.html"], 0);

@@ -25,8 +25,13 @@ fn means_and_intervals_agree_with_scipy() {
     assert_close(geometric_mean(&values), 36.49068394346594, 1e-12);
     assert_close(quantile(&values, 0.3), 29.7, 1e-12);
     // SciPy's 100,000 resamples are other ones.
-    assert_close(geometric_interval(&values).0, 28.613, 0.015);
-    assert_close(geometric_interval(&values).1, 45.412, 0.015);
+    // Repeating each value within its group adds no evidence.
+    for repeats in [1, 10] {
+        let (low, high) =
+            geometric_interval(&values.iter().map(|&value| vec![value; repeats]).collect::<Vec<_>>());
+        assert_close(low, 28.613, 0.015);
+        assert_close(high, 45.412, 0.015);
+    }
 }
 
 #[test]

@@ -117,13 +117,15 @@ fn an_optimisation_keeps_its_best_solution() {
 
 #[test]
 fn a_signal_saves_the_count_so_far() {
-    for (command, (signal, status)) in ENDLESS.into_iter().zip([("INT", 130), ("TERM", 143)]) {
+    use signal_hook::consts::{SIGUSR1, SIGUSR2, SIGXCPU};
+    let signals = [("INT", 2), ("TERM", 15), ("USR1", SIGUSR1), ("USR2", SIGUSR2), ("XCPU", SIGXCPU)];
+    for (command, (signal, number)) in ENDLESS.into_iter().cycle().zip(signals) {
         let folder = Folder::with(&[]);
         let child = folder.start(&format!("{command} {OFTEN} --format json"));
         wait_until(|| folder.has("saved.json") && folder.read("saved.json").contains("state"));
         send(signal, &child);
         let output = child.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(status));
+        assert_eq!(output.status.code(), Some(128 + number));
         let printed: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         let saved: serde_json::Value = serde_json::from_str(&folder.read("saved.json")).unwrap();
         let (_, state) =
@@ -217,6 +219,85 @@ fn a_running_count_holds_its_file_from_the_start() {
     let said = folder.command(&["queens", "8", "--count", "--checkpoint", "c"]).output().unwrap();
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(String::from_utf8_lossy(&said.stderr).contains("another problem"), "{said:?}");
+}
+
+#[test]
+fn a_second_run_on_one_checkpoint_is_refused() {
+    let (folder, command) = (Folder::with(&[]), "queens 25 --count --threads 1 --checkpoint");
+    let first = folder.start(&format!("{command} c"));
+    wait_until(|| folder.has("c"));
+    std::os::unix::fs::symlink("c", folder.path().join("link")).unwrap();
+    for name in ["c", "./c", "link"] {
+        assert!(folder.csp(&format!("{command} {name}"), 2).contains("another run is using"));
+    }
+    send("TERM", &first);
+    first.wait_with_output().unwrap();
+    assert!(
+        folder.csp(&format!("{command} c --time-limit 0s"), 3).contains("time limit came first")
+            && !folder.has(".c.lock")
+    );
+}
+
+#[test]
+fn a_checkpoint_that_another_run_wrote_is_left_alone() {
+    let folder = Folder::with(&[]);
+    let first = folder.start("queens 25 --count --threads 1 --checkpoint c");
+    wait_until(|| folder.has("c"));
+    folder.write("c", "as where there are no locks");
+    send("TERM", &first);
+    let output = first.wait_with_output().unwrap();
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("another run")
+    );
+    assert_eq!(folder.read("c"), "as where there are no locks");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hangup_saves_the_count_unless_it_is_ignored() {
+    for (handling, status) in [("--default-signal=HUP", 129), ("--ignore-signal=HUP", 143)] {
+        let folder = Folder::with(&[]);
+        let mut command = Command::new("env");
+        command.args([handling, CSP]).args([
+            "queens",
+            "25",
+            "--count",
+            "--threads",
+            "1",
+            "--checkpoint",
+            "c",
+        ]);
+        let mut child =
+            command.current_dir(folder.path()).stdout(std::process::Stdio::null()).spawn().unwrap();
+        wait_until(|| folder.has("c"));
+        send("HUP", &child);
+        if status == 143 {
+            send("TERM", &child);
+        }
+        assert!(child.wait().unwrap().code() == Some(status) && folder.read("c").contains("tally"));
+    }
+}
+
+#[test]
+fn a_stored_solution_that_breaks_the_rules_is_never_printed() {
+    let (folder, command) =
+        (Folder::with(&[]), "queens 4 --set problem.minimize=queens[0]*queens[1] --checkpoint c");
+    assert!(folder.csp(command, 0).contains("Objective 0"));
+    let good = folder.read("c");
+    for (from, to, status) in
+        [("[2,0,3,1]", "[0,0,3,1]", 2), ("\"objective\":0", "\"objective\":-1", 2), ("witness", "other", 0)]
+    {
+        let content = good.trim_end().split_once("\"content\":").unwrap().1.strip_suffix('}').unwrap();
+        let changed = content.replace(from, to);
+        assert_ne!(changed, content);
+        folder.write(
+            "c",
+            &good
+                .replace(&csp_files::digest(content), &csp_files::digest(&changed))
+                .replace(content, &changed),
+        );
+        assert_eq!(folder.csp(command, status).contains("breaks the rules"), status == 2);
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn the_array_runs_each_unfinished_unit_within_the_clusters_limit() {
     for (config, job, tasks) in [
         ("MaxArraySize            = 4\nMaxJobCount = 10000", AWKWARD, 4),
         ("MaxArraySize = 1001\nSchedulerParameters = defer,max_array_tasks=3", "line\nbreak \\", 3),
+        ("MaxArraySize = 1001\nSchedulerParameters = Max_Array_Tasks=5", "mixed", 5),
         ("MaxArraySize = 1001\nSchedulerParameters = (null)", "plain", 9),
     ] {
         let folder = cluster(config, sbatch);
@@ -40,7 +41,7 @@ fn the_array_runs_each_unfinished_unit_within_the_clusters_limit() {
             script.contains(&format!("#SBATCH --array=0-{}\n#SBATCH --requeue\n", tasks - 1)),
             "{script}"
         );
-        assert!(!script.contains("=0 ") && !script.contains("=5"), "{script}");
+        assert!(!script.contains("=0 ") && !script.contains("units=5"), "{script}");
         for task in 0..tasks {
             let mut sh = Command::new("sh");
             sh.arg("script").env("SLURM_ARRAY_TASK_ID", task.to_string()).current_dir(folder.path());
@@ -69,5 +70,48 @@ fn a_refusal_comes_in_slurms_words_and_printing_submits_nothing() {
     );
     for option in ["--array=1-3", "-a1", "-Ha1", "long", "--wrap=true", "--comment=a\nreboot"] {
         assert_eq!(submit(&folder, &["job", "--print", "--", option]).status.code(), Some(2), "{option}");
+    }
+}
+
+fn script(folder: &Folder, options: &[&str]) -> String {
+    String::from_utf8(
+        submit(folder, &[&["job", "--print", "--program", "echo", "--"], options].concat()).stdout,
+    )
+    .unwrap()
+}
+
+#[test]
+fn without_arrays_one_job_runs_every_unit_on_the_cpus_that_it_has() {
+    let folder = cluster("MaxArraySize = 0", "");
+    folder.csp("split p.toml --units 5 --out job", 0);
+    let script = script(&folder, &["--exclusive"]);
+    assert!(!script.contains("--array") && !script.contains("%a"), "{script}");
+    let cpus = [("SLURM_CPUS_ON_NODE", "64"), ("SLURM_CPUS_PER_TASK", "8")];
+    for (known, threads) in [(0, 1), (1, 64), (2, 8)] {
+        let ran = Command::new("sh").args(["-c", &script]).envs(cpus[..known].to_vec()).output().unwrap();
+        assert!(ran.stdout.ends_with(format!("--unit 0-4 --threads {threads}\n").as_bytes()), "{ran:?}");
+    }
+}
+
+#[test]
+fn the_limits_are_those_of_the_cluster_that_gets_the_job() {
+    let folder = cluster("", "");
+    folder.write(
+        "bin/scontrol",
+        "#!/bin/sh\ncase $2 in far) n=4 ;; small) n=2 ;; *) n=7 ;; esac; echo MaxArraySize = $n",
+    );
+    folder.csp("split p.toml --units 9 --out job", 0);
+    for (options, last) in [
+        ("--hold", 6),
+        ("--cluster-constraint=far", 6),
+        ("-M far", 3),
+        ("-HMfar", 3),
+        ("--clusters far", 3),
+        ("--clusters=far,small", 1),
+    ] {
+        assert!(
+            script(&folder, &crate::words(options)).contains(&format!("--array=0-{last}\n")),
+            "{options}"
+        );
     }
 }

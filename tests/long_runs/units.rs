@@ -279,3 +279,51 @@ fn a_worker_that_lacks_the_users_own_kind_stores_nothing() {
     // OEIS A014552, with each row and its reverse.
     assert_eq!(own("merge count"), "52 solutions\n");
 }
+
+#[test]
+#[ignore = "needs a C compiler"]
+#[cfg(target_os = "linux")]
+fn work_goes_on_where_locks_are_mandatory_or_missing() {
+    for locks in ["mandatory", "none"] {
+        let folder =
+            Folder::with(&[("p.toml", &queens("n = 9")), ("e.toml", "[experiment]\nproblems = ['p.toml']")]);
+        let mock = folder.path().join("mock.so");
+        let mut cc = Command::new("cc");
+        assert!(
+            cc.args(["-shared", "-fPIC", "tests/long_runs/locks_mock.c", "-ldl", "-o"])
+                .arg(&mock)
+                .status()
+                .unwrap()
+                .success()
+        );
+        for (command, words) in [
+            ("split p.toml --units 3 --out job", "3 units"),
+            ("work job", ""),
+            ("merge job", "352"),
+            ("solve p.toml --checkpoint c", "352"),
+            ("solve p.toml --checkpoint c", "352"),
+            ("experiment e.toml --out lab", "1 of 1"),
+            ("experiment e.toml --out lab", "1 from before"),
+        ] {
+            let output = folder
+                .command(&crate::words(command))
+                .env("LD_PRELOAD", &mock)
+                .env("LOCKS", locks)
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success() && String::from_utf8_lossy(&output.stdout).contains(words),
+                "{locks}: {output:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_unit_is_defined_by_a_rename() {
+    let folder = split_queens("n = 9", 2);
+    folder.write("job/units/1.json", "torn");
+    fs::hard_link(folder.path().join("job/units/1.json"), folder.path().join("seen")).unwrap();
+    folder.csp("split p.toml --units 2 --out job", 0);
+    assert!(folder.read("seen") == "torn" && folder.read("job/units/1.json").contains("share"));
+}

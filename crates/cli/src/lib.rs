@@ -1,4 +1,4 @@
-//! The `csp` command as a library: problem files, output formats, and a registry to add your own parts to.
+//! The `csp` command as a library, to which you can add your own parts.
 //!
 //! ```no_run
 //! use csp_cli::Registry;
@@ -11,35 +11,15 @@
 //! }
 //! ```
 //!
-//! A problem file is a [`Document`], any key of which can be set. A [`Job`] is a document that has been checked:
-//!
-//! ```
-//! use csp_cli::{Control, Document, Job, Registry};
-//!
-//! let mut document = Document::parse("queens.toml", "[problem]\nkind = \"nqueens\"\nn = 8")?;
-//! document.set("search.goal", "count")?;
-//! let job = Job::new(&Registry::standard(), document)?;
-//! let reports = job.solve(&Control::new(), &mut std::io::sink())?;
-//! assert_eq!(reports[0].count, 92);
-//! # Ok::<(), csp_cli::Error>(())
-//! ```
+//! Problem files themselves are read and run by [`csp_files`]. This crate adds what needs a machine: the terminal,
+//! signals, stored files and other processes. It exports what a program with a kind of its own needs.
 
 // Lowest first.
-mod error;
-
-mod input;
-
-mod output;
+mod lock;
 mod stored;
 
 mod checkpoint;
-
-mod registry;
-mod run;
-
-mod kinds;
-mod literature;
-mod standard;
+mod process;
 
 mod experiment;
 
@@ -48,8 +28,6 @@ mod units;
 mod commands;
 
 pub use commands::{flatzinc_main, main};
-pub use error::Error;
-pub use input::{Document, Input, Key, Text};
-pub use output::{Format, Report};
-pub use registry::{Catalog, Kind, Registry};
-pub use run::{Control, Job, Run};
+pub use csp_files::{
+    Catalog, Control, Document, Error, Format, Input, Job, Key, Kind, Registry, Report, Run, Text,
+};

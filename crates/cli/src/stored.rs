@@ -1,18 +1,20 @@
 //! The files that csp writes to read again: replaced wholly or not at all, and sealed with a version and a checksum.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
+use csp_files::{Disk, digest};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::Error;
-use crate::input::{Text, digest};
+use crate::{Error, Text};
 
 /// The version of every sealed file. `docs/stored-formats.md` describes it, and `tests/long_runs` has samples.
 const FORMAT: u64 = 1;
+/// In megabytes. A stored file may be larger than any that csp takes from users.
+pub(crate) const LARGEST_FILE: u64 = 16_384;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<'a> {
@@ -70,9 +72,7 @@ pub(crate) trait Sealed: Serialize + DeserializeOwned {
             Ok(found) if !found.is_file() => return Err(Unread::Damaged("it is not a plain file".into())),
             _ => {}
         }
-        // Led by the working directory, a file named `-` is not standard input.
-        let text =
-            Text::open_stored(&Path::new(".").join(path)).map_err(|error| Unread::Damaged(error.brief()))?;
+        let text = Text::read(&Disk, path, LARGEST_FILE).map_err(|error| Unread::Damaged(error.brief()))?;
         let malformed = |_| Unread::Damaged(format!("it is cut short, or is no {} of csp", Self::NAME));
         if let Head { format: newer @ 2.. } = serde_json::from_str(&text).map_err(malformed)? {
             return Err(Unread::Newer(newer));
@@ -93,7 +93,7 @@ pub(crate) fn cant_write(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::failure(format!("can't write {}: {error}", path.display()))
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
@@ -112,14 +112,46 @@ pub(crate) fn probe(path: &Path) -> Result<(), Error> {
     draft(path, b"\n").map(drop).map_err(cant_write(path))
 }
 
+/// The file that writing to `path` changes, which may be behind a link.
+pub(crate) fn target(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// After a crash, a power cut or a full disk, `path` holds either what it held or all of `bytes`.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let write = || {
-        draft(&target, bytes)?.persist(&target)?;
-        // Not every file system can sync a folder.
-        _ = File::open(folder_of(&target)).and_then(|folder| folder.sync_all());
-        Ok(())
-    };
-    write().map_err(cant_write(path))
+    swap_in(path, bytes)?;
+    sync_folder(folder_of(&target(path)));
+    Ok(())
+}
+
+/// Like [`replace`], but a power cut may bring back the old file until its folder is synced.
+pub(crate) fn swap_in(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let target = target(path);
+    draft(&target, bytes).and_then(|draft| Ok(draft.persist(&target).map(drop)?)).map_err(cant_write(path))
+}
+
+pub(crate) fn sync_folder(folder: &Path) {
+    // Not every file system can.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// Whether replacing `path` would lose a file that is not empty, and whose text csp never `wrote`.
+pub(crate) fn is_foreign(path: &Path, wrote: fn(&str) -> bool) -> bool {
+    const LONGEST_READ: u64 = 64 << 20;
+    let mut bytes = Vec::new();
+    let mut read = || File::open(path).and_then(|file| file.take(LONGEST_READ).read_to_end(&mut bytes));
+    path.is_file() && (read().is_err() || !bytes.is_empty() && !wrote(&String::from_utf8_lossy(&bytes)))
+}
+
+/// The error for a folder of `--out` that holds `what`, which is not this job's.
+pub(crate) fn taken(folder: &Path, what: impl std::fmt::Display) -> Error {
+    Error::input(format!("{} holds another job's work: {what}", folder.display()))
+        .hint("choose another folder for --out")
+}
+
+pub(crate) fn check_is_no_file(folder: &Path) -> Result<(), Error> {
+    if folder.exists() && !folder.is_dir() {
+        return Err(Error::input(format!("{} is a file, and --out needs a folder", folder.display())));
+    }
+    Ok(())
 }

@@ -23,8 +23,6 @@ use csp_core::{ConstraintId, IntVar, Model, Outcome, RestartPolicy, Solver, Stag
 use csp_problem::Claim;
 
 pub use library::minizinc_files;
-pub use results::write_statistics;
-pub use results::write_status;
 
 /// A variable that is declared without bounds, and gets none from its constraints, lies within this far of 0.
 pub const UNBOUNDED_LIMIT: i64 = 1 << 60;

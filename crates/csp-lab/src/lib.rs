@@ -1,25 +1,18 @@
 //! What an experiment found, and how it is shown. Nothing here runs a solver or opens a file.
 //!
-//! A `Record` is the stored result of one run. A list of them becomes `runs_csv` and a `Report`, wherever and in
-//! whatever order they were run. A `Trace` watches one search, and draws its tree.
-//!
-//! This crate serves `csp-cli`, and has no public API: all of it may change in any release.
+//! A [`Record`] is the stored result of one run. A list of them becomes [`runs_csv`] and a [`Report`], wherever and in
+//! whatever order they were run. A [`Trace`] watches one search, and draws its tree.
 
 mod agreement;
 mod record;
 mod report;
-#[doc(hidden)]
 pub mod statistics;
 mod trace;
 
-#[doc(hidden)]
 pub use agreement::disagreements;
-#[doc(hidden)]
 pub use record::{Ending, Measured, Record, RunKey, Varied, runs_csv};
-#[doc(hidden)]
 pub use report::Report;
-#[doc(hidden)]
-pub use trace::Trace;
+pub use trace::{Conclusion, Trace};
 
 /// Text for HTML or SVG, in an element or between double quotes.
 fn escape(text: &str) -> String {

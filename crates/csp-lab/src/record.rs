@@ -32,9 +32,14 @@ pub struct RunKey {
 impl RunKey {
     /// The run without its settings. Runs of one instance are paired, and must agree.
     pub(crate) fn instance(&self) -> String {
+        format!("{}, seed {}", self.unseeded(), self.seed)
+    }
+
+    /// The instance without its seed.
+    pub(crate) fn unseeded(&self) -> String {
         let varied = self.varied.iter().filter(|varied| !varied.is_setting);
         let varied: String = varied.map(|varied| format!(", {} = {}", varied.key, varied.value)).collect();
-        format!("{}{varied}, seed {}", self.problem, self.seed)
+        format!("{}{varied}", self.problem)
     }
 
     /// The name of its settings, but for the key `except`.
@@ -109,9 +114,24 @@ pub struct Measured {
     pub engine: String,
     /// Why it failed, if it did.
     pub message: String,
+    /// What was odd in the input or the results.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Whether the problem itself is drawn from the seed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_drawn: bool,
 }
 
 impl Measured {
+    /// Whether a signal from outside ended the run, which then says nothing about its setting.
+    pub fn was_killed(&self) -> bool {
+        const SIGNALS: [&str; 7] = ["HUP", "INT", "QUIT", "TERM", "USR1", "USR2", "XCPU"];
+        // The message starts with the exit status, such as "signal: 15 (SIGTERM)".
+        let signal = self.message.strip_prefix("signal: ").and_then(|rest| rest.split(['(', ')']).nth(1));
+        let is_sent = signal.is_some_and(|name| SIGNALS.contains(&name.trim_start_matches("SIG")));
+        self.outcome == Ending::Crashed && (is_sent || self.message.starts_with("killed"))
+    }
+
     /// A run that left no answer.
     pub fn failed(outcome: Ending, seconds: f64, message: &str) -> Self {
         Self {
@@ -171,6 +191,14 @@ impl Record {
         }
     }
 
+    /// Whether `line` is the start of a stored form, without its end.
+    pub fn is_cut_short(line: &[u8]) -> bool {
+        // After a power cut, what was not written may read as zeros.
+        let line = line.split(|&byte| byte == 0).next().unwrap_or_default();
+        let starts_well = line.iter().zip(br#"{"format":1,"key":{"problem":"#).all(|(a, b)| a == b);
+        starts_well && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_err()
+    }
+
     pub(crate) fn is_solved(&self) -> bool {
         self.result.outcome == Ending::Solved
     }
@@ -192,7 +220,7 @@ fn as_text(text: &str) -> String {
 /// If they differ in how many keys they vary, or `out` fails.
 pub fn runs_csv(records: &[Record], out: impl std::io::Write) -> std::io::Result<()> {
     const COLUMNS: &str = "status count objective nodes failures seconds outcome complete checks propagations restarts \
-        engine message version machine";
+        engine message version machine warnings";
     fn cell(number: Option<impl ToString>) -> String {
         number.map(|number| number.to_string()).unwrap_or_default()
     }
@@ -208,9 +236,8 @@ pub fn runs_csv(records: &[Record], out: impl std::io::Write) -> std::io::Result
         let cells = start.into_iter().chain(key.varied.iter().map(|varied| as_text(&varied.value)));
         let cells = cells.chain(answer).chain(cost).chain(ending);
         let cells = cells.chain([result.checks, result.propagations, result.restarts].map(cell));
-        writer.write_record(
-            cells.chain([&result.engine, &result.message, version, machine].map(|text| as_text(text))),
-        )?;
+        let words = [&result.engine, &result.message, version, machine, &result.warnings.join("; ")];
+        writer.write_record(cells.chain(words.map(|text| as_text(text))))?;
     }
     writer.flush()
 }

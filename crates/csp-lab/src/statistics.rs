@@ -6,6 +6,8 @@ use rand_pcg::Pcg64Mcg;
 const RESAMPLES: usize = 2000;
 /// With more pairs than this, the signed-rank test uses the normal approximation.
 const MOST_EXACT: usize = 50;
+/// Differences this close are tied. The logarithms of equal ratios, such as 42/21 and 10/5, differ by rounding.
+const ROUNDING: f64 = 1e-12;
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -29,13 +31,17 @@ pub fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 
-/// The 95% percentile-bootstrap interval of the geometric mean. The same values give the same interval.
-pub fn geometric_interval(values: &[f64]) -> (f64, f64) {
-    let (logs, mut random) =
-        (values.iter().map(|value| value.ln()).collect::<Vec<_>>(), Pcg64Mcg::seed_from_u64(0));
-    let mut resample =
-        || logs.iter().map(|_| logs[random.random_range(0..logs.len() as u32) as usize]).sum::<f64>();
-    let means: Vec<f64> = (0..RESAMPLES).map(|_| (resample() / logs.len() as f64).exp()).collect();
+/// The 95% percentile-bootstrap interval of the geometric mean of all values. The values of a group are not
+/// independent, so they are drawn together. The same groups give the same interval.
+pub fn geometric_interval(groups: &[Vec<f64>]) -> (f64, f64) {
+    let summed = |group: &Vec<f64>| (group.iter().map(|value| value.ln()).sum::<f64>(), group.len() as f64);
+    let (sums, mut random) = (groups.iter().map(summed).collect::<Vec<_>>(), Pcg64Mcg::seed_from_u64(0));
+    let resample = |_| {
+        let drawn = sums.iter().map(|_| sums[random.random_range(0..sums.len() as u32) as usize]);
+        let (logs, count) = drawn.fold((0.0, 0.0), |total, group| (total.0 + group.0, total.1 + group.1));
+        (logs / count).exp()
+    };
+    let means: Vec<f64> = (0..RESAMPLES).map(resample).collect();
     (quantile(&means, 0.025), quantile(&means, 0.975))
 }
 
@@ -43,11 +49,11 @@ pub fn geometric_interval(values: &[f64]) -> (f64, f64) {
 /// and ties share a rank. It is exact up to 50 pairs.
 pub fn signed_rank_test(differences: &[f64]) -> f64 {
     let mut differences: Vec<f64> =
-        differences.iter().copied().filter(|&difference| difference != 0.0).collect();
+        differences.iter().copied().filter(|difference| difference.abs() > ROUNDING).collect();
     differences.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     // Twice a shared rank is a whole number.
     let mut ranks = Vec::new();
-    for tied in differences.chunk_by(|a, b| a.abs() == b.abs()) {
+    for tied in differences.chunk_by(|a, b| b.abs() - a.abs() <= ROUNDING) {
         ranks.resize(ranks.len() + tied.len(), 2 * ranks.len() + tied.len() + 1);
     }
     let total: usize = ranks.iter().sum();

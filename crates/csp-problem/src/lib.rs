@@ -41,4 +41,4 @@ pub use array::{Array, Notation};
 pub use explain::{Explanation, explain};
 pub use picture::Picture;
 pub use problem::{Goal, Problem};
-pub use puzzle::{Claim, Puzzle, ReadError};
+pub use puzzle::{Board, Claim, Puzzle, ReadError};

@@ -38,8 +38,9 @@ pub trait Puzzle: Send + Sync + 'static {
         Some(Picture::sheet(&pictures))
     }
 
-    /// If a solution is a column for each row's queen, the number of rows. That allows the `leetcode` format.
-    fn rows_of_queens(&self) -> Option<usize> {
+    /// The board, if a solution is the column of one piece in each row. That allows the `leetcode` format, and the
+    /// page of the search tree draws it.
+    fn board(&self) -> Option<Board> {
         None
     }
 
@@ -65,6 +66,17 @@ pub struct Claim {
     pub optimum: Option<i64>,
     /// Whether rules or an objective from elsewhere were added to the puzzle's own.
     pub is_extended: bool,
+}
+
+/// A square board with one piece in each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Board {
+    /// The number of rows, and of columns.
+    pub side: usize,
+    /// The piece as an ASCII letter, such as `b'R'`.
+    pub letter: u8,
+    /// The piece as a picture, such as `'♜'`.
+    pub symbol: char,
 }
 
 /// A fault in the text of a puzzle.

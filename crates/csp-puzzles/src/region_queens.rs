@@ -3,7 +3,7 @@
 use csp_constraints::count_true;
 use csp_core::{DomWdeg, ModelError, NotEqual, Stage};
 use csp_problem::spelling::{counted, excerpt};
-use csp_problem::{Picture, Problem, Puzzle, ReadError};
+use csp_problem::{Board, Picture, Problem, Puzzle, ReadError};
 
 use crate::permutation::Permutation;
 use crate::{content_lines, draw_grid, nested_lists, tint};
@@ -194,7 +194,7 @@ impl Puzzle for RegionQueens {
         Some(picture)
     }
 
-    fn rows_of_queens(&self) -> Option<usize> {
-        Some(self.regions.len())
+    fn board(&self) -> Option<Board> {
+        Some(Board { side: self.regions.len(), letter: b'Q', symbol: '♛' })
     }
 }

@@ -32,7 +32,6 @@ mod line_search;
 mod listing;
 mod local_search;
 mod model;
-mod ordered;
 pub mod output;
 mod pieces;
 mod question;

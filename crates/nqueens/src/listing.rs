@@ -1,13 +1,16 @@
 //! Lists boards in lexicographic order of columns.
 
 use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use csp_threads::Pool;
 
 use crate::line_search::InOrder;
 use crate::residue::Residue;
 use crate::stop::{Stop, Stopped};
 use crate::symmetry::Group;
 use crate::vector_search::{self, Grid, Prefix, Prefixes, VectorSearch};
-use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, generic, ordered};
+use crate::{Board, Error, Method, Outcome, Progress, Question, Simd, Solver, generic};
 
 /// More would only fill buffers while they wait for the one thread that writes.
 const MOST_THREADS: usize = 32;
@@ -192,9 +195,13 @@ impl<'a> Solver<'a> {
         };
         let end = if let Source::Vector { simd, grid, prefixes, .. } = &mut boards.source {
             let (simd, grid, group, render) = (*simd, &**grid, &boards.group, &render);
+            // Results are reused, to keep their buffers.
+            let spare = &Mutex::new(Vec::<Rendered>::new());
             let worker = || {
                 let (mut search, mut scratch) = (VectorSearch::new(simd, grid.n), Vec::new());
-                move |batch: Vec<Prefix>, rendered: &mut Rendered| {
+                move |batch: Vec<Prefix>, send: &mut dyn FnMut(Rendered) -> _| {
+                    let mut rendered =
+                        spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
                     rendered.clear();
                     for prefix in &batch {
                         search.list(grid, prefix, |board| {
@@ -203,14 +210,16 @@ impl<'a> Solver<'a> {
                             }
                         });
                     }
+                    send(rendered)
                 }
             };
-            ordered::for_each(
-                if grid.n > 12 { self.threads.min(MOST_THREADS) } else { 1 },
-                prefixes,
-                worker,
-                consume,
-            )
+            let accept = |rendered| {
+                let end = consume(&rendered).break_value();
+                _ = spare.lock().map(|mut spare| spare.push(rendered));
+                end.map_or(Ok(()), Err)
+            };
+            let pool = Pool::new(if grid.n > 12 { self.threads.min(MOST_THREADS) } else { 1 });
+            pool.stream(prefixes, worker, accept).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         } else {
             let mut rendered = Rendered::default();
             boards.try_for_each(|board| {

@@ -8,8 +8,8 @@ use clap::Args;
 use csp_lab::{Ending, Record, Report};
 use csp_problem::spelling::counted;
 
-use super::console::{Console, catch_signals, with_console};
-use crate::experiment::{Launcher, Plan, Store, Trial};
+use crate::experiment::{Launcher, Plan, Store, Trial, check_outputs_are_ours};
+use crate::process::{Console, signals, with_console};
 use crate::stored::replace;
 use crate::{Control, Document, Error, Registry};
 
@@ -30,16 +30,22 @@ pub(super) struct Command {
 impl Command {
     /// Returns the exit status.
     pub(super) fn run(&self, registry: &Registry, control: &Control) -> Result<u8, Error> {
-        let plan = Plan::of(registry, &Document::read(&self.file)?)?;
+        let plan = Plan::of(registry, &Document::read_from(&*registry.files, &self.file)?)?;
         let open = || Store::open(&self.out, &plan.trials);
         // A plan that is refused leaves no folder behind.
         let earlier = Store::exists(&self.out).then(open).transpose()?;
-        let is_missing = |trial: &&Trial| earlier.as_ref().is_none_or(|store| store.get(trial).is_none());
+        let is_missing = |trial: &&Trial| {
+            earlier
+                .as_ref()
+                .and_then(|store| store.get(trial))
+                .is_none_or(|record| record.result.was_killed())
+        };
         let missing: Vec<&Trial> = plan.trials.iter().filter(is_missing).collect();
-        let (launcher, signal_status) =
-            (Launcher::new(&plan.folder, self.threads, control)?, catch_signals(control)?);
+        let launcher = Launcher::new(&plan.folder, self.threads, control)?;
+        signals::catch(control)?;
         let status = with_console(control, |console| {
-            launcher.rehearse(&self.file.display().to_string(), missing.iter().copied())?;
+            let warnings = launcher.rehearse(&self.file.display().to_string(), missing.iter().copied())?;
+            warnings.iter().for_each(|warning| console.warn(warning));
             let mut store = earlier.map_or_else(open, Ok)?;
             launcher.run_each(&missing, |_, record| store.save(record))?;
             let records: Vec<Record> =
@@ -47,7 +53,7 @@ impl Command {
             let planned = plan.trials.len();
             conclude(&self.out, &plan.title, &records, planned, planned - missing.len(), console)
         })?;
-        Ok(signal_status().unwrap_or(status))
+        Ok(signals::status_or(status))
     }
 }
 
@@ -69,12 +75,14 @@ pub(super) fn conclude(
             .take(MOST_DISAGREEMENTS_TOLD)
             .for_each(|line| console.tell(format_args!("  {line}")));
     }
+    check_outputs_are_ours(folder)?;
     let mut csv = Vec::new();
     csp_lab::runs_csv(records, &mut csv)?;
     replace(&folder.join("runs.csv"), &csv)?;
     let report = Report::new(title, records, planned);
     report.files().try_for_each(|(name, text)| replace(&folder.join(name), text.as_bytes()))?;
 
+    report.caveats().iter().for_each(|caveat| console.warn(caveat));
     for ending in [Ending::Crashed, Ending::Error, Ending::OutOfMemory] {
         let mut failed = records.iter().filter(|record| record.result.outcome == ending);
         if let Some(first) = failed.next() {

@@ -3,9 +3,30 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use csp_problem::Goal;
 
 use crate::{Document, Error, Registry};
+
+/// Reads the name of a file to write.
+fn written_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_str() {
+        Some("-") => Err("standard output is for the results; give a name, or ./- for one named -"),
+        _ => Ok(path),
+    })
+}
+
+/// `word` as a shell would need it typed.
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// `path` as an argument of a command that a message suggests.
+pub(super) fn argument(path: &std::path::Path) -> String {
+    let name = path.to_string_lossy();
+    let is_like_a_flag = name.starts_with('-') && name != "-";
+    quoted(&if is_like_a_flag { format!("./{name}") } else { name.into_owned() })
+}
 
 #[derive(Args)]
 pub(super) struct File {
@@ -23,8 +44,8 @@ impl File {
 
     /// The arguments that name it.
     pub(super) fn words(&self) -> String {
-        let kind = self.kind.iter().map(|kind| format!(" --kind {kind}"));
-        [self.file.display().to_string()].into_iter().chain(kind).collect()
+        let kind = self.kind.iter().map(|kind| format!(" --kind {}", quoted(kind)));
+        [argument(&self.file)].into_iter().chain(kind).collect()
     }
 }
 
@@ -46,10 +67,10 @@ pub(super) struct Goals {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     limit: Option<String>,
     /// Writes the search tree as a page for a browser
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = written_path())]
     pub(super) trace: Option<PathBuf>,
     /// Saves the progress of a count or an optimisation here. The same command resumes it
-    #[arg(long, value_name = "FILE", conflicts_with = "trace")]
+    #[arg(long, value_name = "FILE", conflicts_with = "trace", value_parser = written_path())]
     pub(super) checkpoint: Option<PathBuf>,
 }
 
@@ -107,6 +128,19 @@ pub(super) fn set_keys(document: &mut Document, settings: &[String]) -> Result<(
     Ok(())
 }
 
+/// For each flag, its key and its value, sets the key if the flag was given.
+pub(super) fn set_flags(
+    document: &mut Document,
+    flags: &[(&str, &str, &Option<String>)],
+) -> Result<(), Error> {
+    for &(flag, key, value) in flags {
+        if let Some(value) = value {
+            document.set_from(&format!("{flag} {value}"), key, value)?;
+        }
+    }
+    Ok(())
+}
+
 /// Sets the keys that the flags stand for.
 pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Result<(), Error> {
     // Whoever asks for several solutions wants more than the first that the file asks for.
@@ -121,13 +155,14 @@ pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Re
             document.set_from(&format!("--{goal}"), "search.goal", goal)?;
         }
     }
-    for (flag, key, value) in [
-        ("--limit", "search.limit", &goals.limit),
-        ("--threads", "search.threads", &flags.threads),
-        ("--seed", "search.seed", &flags.seed),
-        ("--time-limit", "search.time_limit", &flags.time_limit),
-    ] {
-        value.iter().try_for_each(|value| document.set_from(&format!("{flag} {value}"), key, value))?;
-    }
+    set_flags(
+        document,
+        &[
+            ("--limit", "search.limit", &goals.limit),
+            ("--threads", "search.threads", &flags.threads),
+            ("--seed", "search.seed", &flags.seed),
+            ("--time-limit", "search.time_limit", &flags.time_limit),
+        ],
+    )?;
     flags.display.apply(document)
 }

@@ -1,18 +1,18 @@
-//! `fzn-csp`: the FlatZinc solver, with the standard flags and output.
+//! `fzn-csp`: the FlatZinc solver. Its standard flags set the keys of a job, whose events it prints in the standard way.
 
 use std::io::{self, Write};
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use csp_core::{Outcome, Solver, Verdict};
-use csp_flatzinc::{FlatZinc, write_statistics, write_status};
+use csp_core::{Model, Verdict};
+use csp_files::{Event, FlatProblem, Question, Request};
+use csp_problem::Goal;
 
-use super::console::{Console, catch_signals, with_console};
-use super::watchdog::watched;
-use crate::{Control, Error, Text};
+use crate::process::{Console, Watchdog, exit_status, signals, supervise, with_console, with_standard_input};
+use crate::{Control, Document, Error, Job, Registry, Report};
 
 /// Solves a FlatZinc file
 #[derive(Parser)]
@@ -56,11 +56,7 @@ struct Flags {
 
 /// Runs the `fzn-csp` command on the process's arguments.
 pub fn flatzinc_main() -> ExitCode {
-    super::conclude(Flags::parse().run(&Control::new()))
-}
-
-fn read(path: &Path) -> Result<FlatZinc, Error> {
-    crate::kinds::flatzinc::parse(&Text::open(path)?, path)
+    exit_status(Flags::parse().run(&with_standard_input(&Registry::standard()), &Control::new())).into()
 }
 
 impl Flags {
@@ -68,104 +64,118 @@ impl Flags {
         NonZeroU64::new(self.time_limit).map(|limit| Duration::from_millis(limit.get()))
     }
 
-    /// A limit or a signal is no error here: MiniZinc reads the outcome from the output.
-    fn run(&self, control: &Control) -> Result<u8, Error> {
-        let _ = catch_signals(control)?;
-        let give_up = |_| Ok(writeln!(io::stdout(), "=====UNKNOWN=====").map(|()| 0)?);
-        let flat =
-            watched(control, self.time_limit(), give_up, || control.while_loading(|| read(&self.file)))?;
-        let reading = control.started.elapsed();
-        with_console(control, |mut console| {
-            flat.warnings.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
-            if self.verbose {
-                console.tell(format_args!("read {:?} in {reading:.2?}", flat.model));
-            }
-            let mut outcome = self.solve(&flat, control, console)?;
-            let doubt = flat.qualify(&mut outcome);
-            let seeks_any = self.wanted() == 1 && flat.model.objective().is_none();
-            if let Some(cause) = doubt.filter(|_| !seeks_any || outcome.verdict == Verdict::Unknown) {
-                console.tell(format_args!("warning: nothing is proved: {cause}"));
-            }
-            write_status(&outcome, &mut console)?;
-            if self.statistics {
-                write_statistics(&flat.model, &outcome, reading, &mut console)?;
-            }
-            Ok(())
-        })?;
+    /// The problem file that the flags stand for.
+    fn document(&self, registry: &Registry) -> Result<Document, Error> {
+        let mut document = registry.open_puzzle(&self.file, "flatzinc")?;
+        let wanted = self.num_solutions.unwrap_or((!self.all_solutions).into());
+        let threads = if self.parallel == 0 { csp_threads::cores() } else { self.parallel };
+        // TOML has no larger numbers.
+        let (limit, seed) = (wanted.min(i64::MAX as u64), self.random_seed as u64 & i64::MAX as u64);
+        let keys = [
+            ("-n", "search.goal", &Some(if wanted == 1 { "first" } else { "all" }.to_owned())),
+            ("-n", "search.limit", &(wanted > 1).then(|| limit.to_string())),
+            ("-f", "search.method", &self.free_search.then(|| "free".to_owned())),
+            ("-p", "search.threads", &Some(threads.to_string())),
+            ("-r", "search.seed", &Some(seed.to_string())),
+            ("-t", "search.time_limit", &self.time_limit().map(|limit| format!("{}ms", limit.as_millis()))),
+        ];
+        super::flags::set_flags(&mut document, &keys).map(|()| document)
+    }
+
+    fn run(&self, registry: &Registry, control: &Control) -> Result<u8, Error> {
+        signals::catch(control)?;
+        // A limit or a signal is no error here: MiniZinc reads the outcome from the output.
+        let watchdog = Watchdog { status: |_| 0, ..Watchdog::new(control, self.time_limit()) };
+        let give_up = |_| Some(Console.write_all(b"=====UNKNOWN=====\n").map(|()| 0).map_err(Error::from));
+        let job = watchdog.watch(give_up, || Job::new(registry, self.document(registry)?))?;
         // Freeing a large model takes longer than the system takes to drop it whole.
-        std::mem::forget(flat);
-        Ok(0)
-    }
-
-    /// How many solutions of a satisfaction problem to print.
-    fn wanted(&self) -> u64 {
-        match self.num_solutions {
-            Some(0) => u64::MAX,
-            Some(count) => count,
-            None if self.all_solutions => u64::MAX,
-            None => 1,
+        let (job, reading) = (std::mem::ManuallyDrop::new(job), control.elapsed());
+        let FlatProblem { flat, .. } =
+            job.puzzle(0).ok_or_else(|| Error::failure("the file was not read as FlatZinc"))?;
+        job.warnings().iter().for_each(|warning| Console.warn(warning));
+        if self.verbose {
+            Console.tell(format_args!("read {:?} in {reading:.2?}", flat.model));
         }
-    }
-
-    fn solver(&self, flat: &FlatZinc, control: &Control) -> Solver {
-        let threads = if self.parallel == 0 {
-            std::thread::available_parallelism().map_or(1, usize::from)
-        } else {
-            self.parallel
-        };
-        let mut solver = flat
-            .solver()
-            .free_search(self.free_search || !flat.is_annotated)
-            .threads(threads)
-            .seed(self.random_seed as u64)
-            .cancel_on(control.cancel.clone());
-        if let Some(limit) = self.time_limit() {
-            solver = solver.time_limit(limit.saturating_sub(control.started.elapsed()));
-        }
-        // Restarts only slow a listing down.
-        let seeks_one = flat.model.objective().is_some() || self.wanted() == 1;
-        if let Some(restarts) =
-            flat.restarts.clone().filter(|_| seeks_one && !self.free_search && flat.is_annotated)
-        {
-            solver = solver.restarts(restarts);
-        }
-        solver
-    }
-
-    fn solve(&self, flat: &FlatZinc, control: &Control, mut console: Console) -> Result<Outcome, Error> {
-        let (solver, mut text) = (self.solver(flat, control), Vec::new());
-        let log = console;
-        // One write for each solution, so that a reader never sees half of one.
-        let mut print = |solution: &csp_core::Solution| {
+        let prints_improvements =
+            flat.model.objective().is_some() && (self.all_solutions || self.intermediate);
+        let mut text = Vec::new();
+        let sink = |_, event: Event| {
+            // One write for each event, so that a reader never sees half of a solution.
             text.clear();
-            flat.write_solution(solution, &mut text).and_then(|()| console.write_all(&text))
+            match event {
+                Event::Improvement(solution) => {
+                    if let Some(objective) = solution.objective().filter(|_| self.verbose) {
+                        Console.tell(format_args!("objective {objective} after {:.2?}", control.elapsed()));
+                    }
+                    if prints_improvements {
+                        flat.write_values(solution.own_values(), &mut text)?;
+                    }
+                }
+                Event::Solution(solution) if !prints_improvements => {
+                    flat.write_values(solution.own_values(), &mut text)?
+                }
+                Event::Finished(report) => {
+                    report
+                        .doubt
+                        .iter()
+                        .for_each(|cause| Console.warn(format_args!("nothing is proved: {cause}")));
+                    text.extend_from_slice(status_line(&report).as_bytes());
+                    if self.statistics {
+                        write_statistics(&flat.model, &report, reading, &mut text)?;
+                    }
+                }
+                _ => {}
+            }
+            Ok(Console.write_all(&text)?)
         };
-        let Some(objective) = flat.model.objective() else {
-            if self.wanted() == 1 {
-                let outcome = solver.first()?;
-                outcome.solution.iter().try_for_each(print)?;
-                return Ok(outcome);
-            }
-            let mut solutions = solver.solutions()?;
-            (0..self.wanted()).zip(&mut solutions).try_for_each(|(_, solution)| print(&solution))?;
-            return Ok(solutions.finish());
-        };
-        let prints_each = self.all_solutions || self.intermediate;
-        let mut improvements = solver.improvements()?;
-        for solution in &mut improvements {
-            if self.verbose {
-                log.tell(format_args!(
-                    "objective {} after {:.2?}",
-                    solution.value(objective.var()),
-                    control.started.elapsed()
-                ));
-            }
-            if prints_each {
-                print(&solution)?;
-            }
-        }
-        let outcome = improvements.finish();
-        outcome.solution.iter().filter(|_| !prints_each).try_for_each(print)?;
-        Ok(outcome)
+        let request = Request { question: Question::OptimizeOrSolve, layout: None };
+        with_console(control, |_| supervise(&job, &request, watchdog, sink))
     }
+}
+
+/// The line that says how the search ended, if one is due.
+fn status_line(report: &Report) -> &'static str {
+    match report.status {
+        Verdict::Unsatisfiable => "=====UNSATISFIABLE=====\n",
+        Verdict::Unknown => "=====UNKNOWN=====\n",
+        _ if report.complete => "==========\n",
+        _ => "",
+    }
+}
+
+/// Writes the `%%%mzn-stat` lines of a search of `model`, which took `reading` to load.
+fn write_statistics(
+    model: &Model,
+    report: &Report,
+    reading: Duration,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let stats = &report.stats;
+    let booleans = model.vars().filter(|&x| model.bounds(x) == (0..=1)).count() as u64;
+    let counts = [
+        ("variables", model.vars().len() as u64),
+        ("intVariables", model.vars().len() as u64 - booleans),
+        ("boolVariables", booleans),
+        ("propagators", stats.propagators),
+        ("propagations", stats.propagations),
+        ("solutions", stats.solutions),
+        ("nodes", stats.nodes),
+        ("failures", stats.failures),
+        ("restarts", stats.restarts),
+        ("nogoods", stats.nogoods),
+        ("peakDepth", stats.profile.len().saturating_sub(1) as u64),
+        ("work", stats.work),
+    ];
+    for (name, count) in counts {
+        writeln!(out, "%%%mzn-stat: {name}={count}")?;
+    }
+    for (name, value) in [("objective", report.objective), ("objectiveBound", report.bound)] {
+        if let (Goal::Best, Some(value)) = (report.goal, value) {
+            writeln!(out, "%%%mzn-stat: {name}={value}")?;
+        }
+    }
+    for (name, time) in [("initTime", reading), ("solveTime", stats.elapsed)] {
+        writeln!(out, "%%%mzn-stat: {name}={:.6}", time.as_secs_f64())?;
+    }
+    writeln!(out, "%%%mzn-stat-end")
 }

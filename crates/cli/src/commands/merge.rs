@@ -2,20 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use clap::Args;
+use csp_files::{Keeper, Question, Saved};
 use csp_problem::spelling::counted;
 
-use super::console::with_console;
 use super::experiment::conclude;
 use super::flags::Display;
 use super::solve::answer;
 use super::work::open_count;
-use crate::checkpoint::{Keeper, Progress};
-use crate::run::Question;
+use crate::process::{Watchdog, with_console};
 use crate::stored::Unread;
-use crate::units::{Folder, Share, Shelf, Work, add_counts, list};
+use crate::units::{Folder, Share, Shelf, Work, list};
 use crate::{Control, Error, Registry};
 
 /// A message names no more units, or ranges of them, than this.
@@ -44,9 +42,8 @@ pub(super) fn named(units: &[usize]) -> String {
 fn results(folder: &Folder) -> Result<Vec<Share>, Error> {
     let (mut shares, mut missing, mut faults) = (Vec::new(), Vec::new(), String::new());
     for unit in 0..folder.units() {
-        match folder.read(Shelf::Results, unit) {
+        match folder.result(unit)? {
             Ok(share) => shares.push(share),
-            Err(newer @ Unread::Newer(_)) => return Err(newer.error(&folder.file(Shelf::Results, unit))),
             Err(unread) => {
                 missing.push(unit);
                 if matches!(unread, Unread::Damaged(_)) && faults.lines().count() <= MOST_NAMED {
@@ -67,10 +64,10 @@ impl Command {
     /// Returns the exit status.
     pub(super) fn run(&self, registry: &Registry, control: &Control) -> Result<u8, Error> {
         let folder = Folder::open(&self.folder)?;
-        let (mut counts, mut records) = (Progress::new(), Vec::new());
+        let (mut counts, mut records) = (Saved::default(), Vec::new());
         for share in results(&folder)? {
             match share {
-                Share::Count(progress) => add_counts(&mut counts, progress)?,
+                Share::Count(progress) => counts.add(progress)?,
                 Share::Runs(runs) => records.extend(runs.done),
             }
         }
@@ -92,8 +89,8 @@ impl Command {
             self.display.apply(document)
         })?;
         // As a finished checkpoint does, the sum answers at once.
-        job.keeper = Some(Arc::new(Keeper::new(counts, &folder.path, Duration::MAX)));
-        let file = Some(folder.problem().display().to_string());
-        answer(&mut job, Question::Solve, file, control, |_, _, work| work())
+        job.resume(Arc::new(Keeper::new(folder.path.display(), counts)));
+        let file = Some(super::flags::argument(&folder.problem()));
+        answer(job, Question::Solve, file, Watchdog::new(control, None), None)
     }
 }

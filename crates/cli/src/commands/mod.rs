@@ -1,29 +1,28 @@
 //! The command line.
 
-mod console;
 mod examples;
 mod experiment;
 mod flags;
 mod flatzinc;
 mod merge;
 mod minizinc;
-mod schema;
 mod solve;
 mod split;
 mod status;
 mod submit;
 mod trace;
-mod watchdog;
 mod work;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use csp_files::Question;
 use flags::{File, Flags, Goals};
 pub use flatzinc::flatzinc_main;
+use solve::Problem;
 
-use crate::run::Question;
+use crate::process::{exit_status, with_standard_input};
 use crate::{Control, Error, Registry};
 
 /// Solves N-Queens and other constraint problems
@@ -96,39 +95,20 @@ enum Command {
 
 /// Runs the `csp` command on the process's arguments, with the kinds, constraints and heuristics of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
-    conclude(run(Command::parse(), registry))
-}
-
-fn conclude(status: Result<u8, Error>) -> ExitCode {
-    exit_status(status).into()
-}
-
-/// Reports the error, if there is one.
-fn exit_status(status: Result<u8, Error>) -> u8 {
-    status.unwrap_or_else(|error| {
-        if error.exit_status() != 0 {
-            _ = writeln!(io::stderr(), "error: {error}");
-        }
-        error.exit_status()
-    })
+    exit_status(run(Command::parse(), &with_standard_input(registry))).into()
 }
 
 /// Returns the exit status.
 fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
     let control = Control::new();
-    let ask = |question, document, file: Option<File>, goals: Goals, flags: Flags| {
-        solve::run(registry, document, question, file.map(|file| file.words()), (&goals, &flags), &control)
+    let solve = |question, problem, goals: &Goals, flags: &Flags| {
+        solve::Command { registry, question, goals, flags, control: &control }.run(problem)
     };
     match command {
-        Command::Solve { file, goals, flags } => {
-            let document = solve::open(registry, &file, Question::Solve, (&goals, &flags), &control)?;
-            ask(Question::Solve, document, Some(file), goals, flags)
-        }
-        Command::Queens { n, goals, flags } => ask(Question::Solve, solve::queens(&n)?, None, goals, flags),
+        Command::Solve { file, goals, flags } => solve(Question::Solve, Problem::File(file), &goals, &flags),
+        Command::Queens { n, goals, flags } => solve(Question::Solve, Problem::Queens(n), &goals, &flags),
         Command::Explain { file, flags } => {
-            let document =
-                solve::open(registry, &file, Question::Explain, (&Goals::default(), &flags), &control)?;
-            ask(Question::Explain, document, None, Goals::default(), flags)
+            solve(Question::Explain, Problem::File(file), &Goals::default(), &flags)
         }
         Command::Experiment(command) => command.run(registry, &control),
         Command::Split(command) => command.run(registry, &control),
@@ -138,7 +118,7 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
         Command::Merge(command) => command.run(registry, &control),
         Command::ExperimentRun => crate::experiment::serve(registry),
         Command::List => list(registry),
-        Command::Schema => Ok(writeln!(io::stdout(), "{:#}", schema::schema(registry)).map(|()| 0)?),
+        Command::Schema => Ok(writeln!(io::stdout(), "{}", registry.schema()).map(|()| 0)?),
         Command::Completions { shell } => completions(shell),
         Command::Minizinc(command) => command.run(),
     }
@@ -159,7 +139,7 @@ fn completions(shell: clap_complete::Shell) -> Result<u8, Error> {
 
 fn list(registry: &Registry) -> Result<u8, Error> {
     let mut out = io::stdout().lock();
-    for (key, lines) in registry.contents().into_iter().chain(crate::literature::fixed_choices()) {
+    for (key, lines) in registry.contents() {
         for (usage, summary) in lines {
             let (name, arguments) = usage.split_at(usage.find('(').unwrap_or(usage.len()));
             let colon = if arguments.is_empty() { "" } else { ": " };

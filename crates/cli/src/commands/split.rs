@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use csp_problem::spelling::counted;
 
-use super::console::with_console;
 use super::flags::{File, set_keys};
 use crate::experiment::{Launcher, Plan};
+use crate::process::with_console;
 use crate::units::{Cut, Folder, MOST_UNITS};
 use crate::{Control, Error, Registry};
 
@@ -43,7 +43,9 @@ impl Command {
                     .hint("set keys under [vary]"));
                 }
                 let plan = Plan::of(registry, &document)?;
-                Launcher::new(&plan.folder, None, control)?.rehearse(&plan.title, plan.trials.iter())?;
+                let warnings =
+                    Launcher::new(&plan.folder, None, control)?.rehearse(&plan.title, plan.trials.iter())?;
+                warnings.iter().for_each(|warning| console.warn(warning));
                 (Cut::experiment(registry, &plan, units)?, counted(plan.trials.len(), "run"))
             } else {
                 set_keys(&mut document, &self.set)?;
@@ -53,7 +55,7 @@ impl Command {
                 }
                 (Cut::count(registry, document, is_asked, units, control)?, "the count".to_owned())
             };
-            cut.warnings.iter().for_each(|warning| console.tell(format_args!("warning: {warning}")));
+            cut.warnings.iter().for_each(|warning| console.warn(warning));
             if let empty @ 1.. = cut.empty_units() {
                 console.tell(format_args!("warning: {empty} of the units have nothing to do"));
             }

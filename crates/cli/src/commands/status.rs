@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use csp_problem::spelling::counted;
 
-use super::console::clock;
 use super::merge::named;
 use crate::Error;
+use crate::process::clock;
 use crate::stored::Unread;
 use crate::units::{Folder, Shelf};
 
@@ -26,14 +26,13 @@ impl Command {
         let (mut done, mut begun, mut seconds) = (0, 0.0, 0.0);
         let (mut running, mut damaged) = (Vec::new(), Vec::new());
         for unit in 0..folder.units() {
-            match folder.read(Shelf::Results, unit) {
+            match folder.result(unit)? {
                 Ok(result) => {
                     (done, seconds) = (done + 1, seconds + result.seconds());
                     continue;
                 }
-                Err(newer @ Unread::Newer(_)) => return Err(newer.error(&folder.file(Shelf::Results, unit))),
                 Err(Unread::Damaged(_)) => damaged.push(unit),
-                Err(Unread::Missing) => {}
+                Err(_) => {}
             }
             running.extend(folder.is_running(unit).then_some(unit));
             if let Ok(saved) = folder.read(Shelf::Checkpoints, unit) {

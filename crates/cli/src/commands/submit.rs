@@ -49,6 +49,7 @@ impl Command {
             &program,
             self.tasks.map(usize::from),
             self.at_once.map(usize::from),
+            &self.options,
         )?;
         if self.print {
             io::stdout().write_all(array.script(&self.options)?.as_bytes())?;

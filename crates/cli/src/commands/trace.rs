@@ -1,41 +1,74 @@
 //! `--trace`.
 
-use std::fs::{self, File};
-use std::path::Path;
-use std::sync::{OnceLock, PoisonError};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::{Error, Job};
+use csp_lab::{Conclusion, Trace};
 
-fn cant_write(path: &Path, error: std::io::Error) -> Error {
-    Error::failure(format!("can't write {}: {error}", path.display()))
+use crate::process::Console;
+use crate::stored::{cant_write, is_foreign, probe, replace, target};
+use crate::{Error, Job, Report};
+
+/// The page of a search that has yet to end.
+pub(super) struct Page {
+    path: PathBuf,
+    title: String,
+    trace: Arc<OnceLock<Arc<Mutex<Trace>>>>,
 }
 
-/// Has `job`, which was read from `source`, record its tree. A page that can't be written is refused before the search.
-pub(super) fn prepare(job: &mut Job, source: &str, page: &Path) -> Result<(), Error> {
-    if job.puzzle_count() > 1 {
-        return Err(Error::input("--trace draws the search of one puzzle, and this file holds several"));
+impl Page {
+    /// Has `job` record its tree. A page that can't be written is refused before the search.
+    pub(super) fn prepare(job: &mut Job, path: &Path) -> Result<Self, Error> {
+        if job.puzzle_count() > 1 {
+            return Err(Error::input("--trace draws the search of one puzzle, and this file holds several"));
+        }
+        let page =
+            Self { path: path.to_owned(), title: job.document().name().to_owned(), trace: Arc::default() };
+        page.check()?;
+        if !page.is_device() {
+            probe(&target(path))?;
+        }
+        let slot = page.trace.clone();
+        job.observe(move |puzzle, problem, goal| {
+            slot.get_or_init(|| Arc::new(Mutex::new(Trace::new(problem, goal, puzzle.board())))).clone()
+        });
+        Ok(page)
     }
-    if fs::canonicalize(page).is_ok_and(|page| fs::canonicalize(source).is_ok_and(|source| source == page)) {
-        return Err(Error::input("--trace would overwrite the problem; give it a name such as tree.html"));
-    }
-    let is_new = fs::symlink_metadata(page).is_err();
-    File::options().append(true).create(true).open(page).map_err(|error| cant_write(page, error))?;
-    if is_new {
-        fs::remove_file(page).map_err(|error| cant_write(page, error))?;
-    }
-    job.trace = Some(OnceLock::new());
-    Ok(())
-}
 
-/// Writes the page, and returns what the user should know of it.
-pub(super) fn write(job: &Job, title: &str, page: &Path) -> Result<Option<String>, Error> {
-    let Some(trace) = job.trace.as_ref().and_then(OnceLock::get) else {
-        return Ok(Some("the search never began, so there is no tree to draw".to_owned()));
-    };
-    let trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
-    fs::write(page, trace.html(title)).map_err(|error| cant_write(page, error))?;
-    let (kept, cut) = trace.size();
-    Ok((cut > 0).then(|| {
-        format!("the tree is cut: {} shows the first {kept} nodes, and not {cut} more", page.display())
-    }))
+    fn check(&self) -> Result<(), Error> {
+        if self.path.is_dir() || is_foreign(&self.path, Trace::wrote) {
+            let message =
+                format!("--trace would overwrite {}, which is no search tree of csp", self.path.display());
+            return Err(Error::input(message).hint("give the page a name such as tree.html"));
+        }
+        Ok(())
+    }
+
+    /// A pipe or a device is written to, and never replaced.
+    fn is_device(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|found| !found.is_file())
+    }
+
+    pub(super) fn write(&self, report: &Report) -> Result<(), Error> {
+        let Some(trace) = self.trace.get() else {
+            Console.warn("the search never began, so there is no tree to draw");
+            return Ok(());
+        };
+        let trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
+        let conclusion = Conclusion { count: report.count, stop: report.stop.map(|_| report.cause()) };
+        let html = trace.html(&self.title, conclusion);
+        self.check()?;
+        match self.is_device() {
+            true => fs::write(&self.path, html).map_err(cant_write(&self.path))?,
+            false => replace(&self.path, html.as_bytes())?,
+        }
+        if let (kept, cut @ 1..) = trace.size() {
+            let name = self.path.display();
+            Console.warn(format_args!(
+                "the tree is cut: {name} shows the first {kept} nodes, and not {cut} more"
+            ));
+        }
+        Ok(())
+    }
 }

@@ -1,20 +1,18 @@
 //! `csp work`.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use csp_files::{Event, Keeper, Progress, Request, Saved};
 
-use super::console::{Console, catch_signals, with_console};
-use super::flags::set_keys;
-use super::solve::CUT_SHORT;
-use crate::checkpoint::{Keeper, Progress};
+use super::flags::{set_flags, set_keys};
+use crate::checkpoint::Saver;
 use crate::experiment::{Launcher, Trial};
-use crate::run::Status;
+use crate::process::{CUT_SHORT, Console, Watchdog, exit_status, signals, supervise, with_console};
 use crate::stored::{Unread, probe};
 use crate::units::{Folder, Numbers, Runs, Share, Shelf, Work};
 use crate::{Control, Document, Error, Job, Registry};
@@ -62,7 +60,7 @@ impl Command {
     /// Returns the exit status.
     pub(super) fn run(&self, registry: &Registry, control: &Control) -> Result<u8, Error> {
         let folder = Folder::open(&self.folder)?;
-        let mut todo = match &self.unit {
+        let todo = match &self.unit {
             Some(numbers) => Vec::from_iter(numbers.iter().collect::<BTreeSet<_>>()),
             None => folder.unfinished()?,
         };
@@ -70,48 +68,41 @@ impl Command {
             let last = folder.units() - 1;
             return Err(Error::input(format!("there is no unit {unit}: the units are 0 to {last}")));
         }
-        let (job, signal_status) = (self.job(registry, &folder)?, catch_signals(control)?);
-        let total = todo.len();
-        let status = with_console(control, |console| {
-            // Among many units, the progress within one would only flicker.
-            let inner = if total == 1 { control.clone() } else { control.unwatched() };
-            let mut worker = Worker { folder: &folder, job, threads: self.threads, control: &inner, console };
-            let (mut done, mut status) = (0, 0);
-            let stopped = |unit| {
-                console.tell(format_args!("Stopped at unit {unit}; the same command goes on from there."));
-                Ok(CUT_SHORT)
-            };
-            while !todo.is_empty() {
-                for unit in std::mem::take(&mut todo) {
-                    let claim = folder.claim(unit);
-                    if control.cancel.is_cancelled() || worker.is_out_of_time() && !folder.is_done(unit)? {
-                        return stopped(unit);
-                    } else if !folder.is_done(unit)? {
-                        // A unit that was asked for is run anyway: its holder may be on a node that has been given up.
-                        if claim.is_none() && self.unit.is_none() {
-                            todo.push(unit);
-                            continue;
-                        } else if let Err(damaged) = folder.share(unit) {
-                            console.tell(format_args!("error: {damaged}"));
-                            status = damaged.exit_status();
-                        } else if !worker.run(unit)? {
-                            return stopped(unit);
-                        }
-                    }
-                    done += 1;
-                    control.publish(Status {
-                        puzzles: Some((done, total)),
-                        noun: Some("units"),
-                        ..Status::default()
-                    });
+        let job = self.job(registry, &folder)?;
+        signals::catch(control)?;
+        // Among many units, the progress within one would only flicker.
+        let inner = if todo.len() == 1 { control.clone() } else { control.unwatched() };
+        let mut worker = Worker { folder: &folder, job, threads: self.threads, control: &inner };
+        with_console(control, |_| self.run_units(&mut worker, todo, control)).map(signals::status_or)
+    }
+
+    fn run_units(&self, worker: &mut Worker, todo: Vec<usize>, control: &Control) -> Result<u8, Error> {
+        let (total, mut status) = (todo.len(), 0);
+        // Units that other workers hold go to the back, and are looked at again after a pause.
+        let (mut todo, mut passed_over) = (VecDeque::from(todo), 0);
+        while let Some(unit) = todo.pop_front() {
+            // A unit that was asked for is run anyway: its holder may be on a node that has been given up.
+            match worker.attempt(unit, self.unit.is_some())? {
+                Attempt::Done => {}
+                Attempt::Damaged(error) => status = exit_status(Err(error)),
+                Attempt::Held => {
+                    todo.push_back(unit);
+                    passed_over += 1;
                 }
-                if !todo.is_empty() {
-                    std::thread::sleep(PATIENCE);
+                Attempt::Stopped => {
+                    Console
+                        .tell(format_args!("Stopped at unit {unit}; the same command goes on from there."));
+                    return Ok(CUT_SHORT);
                 }
             }
-            Ok(status)
-        })?;
-        Ok(signal_status().unwrap_or(status))
+            let puzzles = Some((total - todo.len(), total));
+            control.publish(Progress { puzzles, noun: Some("units"), ..Progress::default() });
+            if !todo.is_empty() && passed_over >= todo.len() {
+                passed_over = 0;
+                std::thread::sleep(PATIENCE);
+            }
+        }
+        Ok(status)
     }
 
     /// `None` for an experiment.
@@ -133,18 +124,23 @@ impl Command {
         let job = open_count(registry, folder, |document| {
             set_keys(document, &self.set)?;
             let threads = self.threads.map(|threads| threads.to_string());
-            for (flag, key, value) in [
-                ("--threads", "search.threads", &threads),
-                ("--time-limit", "search.time_limit", &self.time_limit),
-            ] {
-                value
-                    .iter()
-                    .try_for_each(|value| document.set_from(&format!("{flag} {value}"), key, value))?;
-            }
-            Ok(())
+            let limit = &self.time_limit;
+            set_flags(
+                document,
+                &[("--threads", "search.threads", &threads), ("--time-limit", "search.time_limit", limit)],
+            )
         });
         job.map(Some)
     }
+}
+
+/// What came of trying a unit.
+enum Attempt {
+    Done,
+    /// Another worker is running it.
+    Held,
+    Damaged(Error),
+    Stopped,
 }
 
 struct Worker<'a> {
@@ -152,62 +148,75 @@ struct Worker<'a> {
     job: Option<Job>,
     threads: Option<NonZeroUsize>,
     control: &'a Control,
-    console: Console<'a>,
 }
 
 impl Worker<'_> {
-    fn is_out_of_time(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| self.control.reached(job.time_limit()).is_some())
-    }
-
-    /// Runs `unit` from its checkpoint, and says whether it came to the end.
-    fn run(&mut self, unit: usize) -> Result<bool, Error> {
-        let share = match self.folder.read(Shelf::Checkpoints, unit) {
+    /// Runs `unit` from its checkpoint, unless it is done, or held by another worker and not `is_forced`.
+    fn attempt(&mut self, unit: usize, is_forced: bool) -> Result<Attempt, Error> {
+        let claim = self.folder.claim(unit);
+        if self.folder.is_done(unit)? {
+            return Ok(Attempt::Done);
+        } else if self.control.reached(self.job.as_ref().and_then(Job::time_limit)).is_some() {
+            return Ok(Attempt::Stopped);
+        } else if claim.is_none() && !is_forced {
+            return Ok(Attempt::Held);
+        }
+        let whole = match self.folder.share(unit) {
             Ok(share) => share,
-            Err(Unread::Missing) => self.folder.share(unit)?,
-            Err(unread) => {
-                let error = unread.error(&self.folder.file(Shelf::Checkpoints, unit));
-                if let Unread::Newer(_) = unread {
-                    return Err(error);
-                }
-                self.console.tell(format_args!("warning: {error}; unit {unit} starts over"));
-                self.folder.share(unit)?
-            }
+            Err(damaged) => return Ok(Attempt::Damaged(damaged)),
         };
+        let share = self.checkpoint(unit)?.unwrap_or(whole);
         if share.left() == 0 {
-            return self.folder.save(unit, share).map(|()| true);
+            return self.folder.save(unit, share).map(|()| Attempt::Done);
         }
         probe(&self.folder.prepared(Shelf::Results, unit)?)?;
-        match share {
-            Share::Count(progress) => self.count(unit, progress),
-            Share::Runs(runs) => self.experiment(unit, runs),
-        }
+        let is_done = match share {
+            Share::Count(saved) => self.count(unit, saved)?,
+            Share::Runs(runs) => self.experiment(unit, runs)?,
+        };
+        Ok(if is_done { Attempt::Done } else { Attempt::Stopped })
     }
 
-    fn count(&mut self, unit: usize, progress: Progress) -> Result<bool, Error> {
-        let (folder, console) = (self.folder, self.console);
-        let job = self.job.as_mut().ok_or_else(|| folder.altered(&folder.file(Shelf::Units, unit)))?;
-        job.select(progress.keys().copied());
-        let keeper =
-            Arc::new(Keeper::new(progress, &folder.file(Shelf::Units, unit), job.checkpoint_every()));
-        job.keeper = Some(keeper.clone());
-        let (reports, saved) = keeper.guard(
-            |progress| folder.save(unit, Share::Count(progress)),
-            |error| console.tell(format_args!("warning: {error}; the work goes on")),
-            || job.solve(self.control, &mut io::sink()),
-        );
-        let warnings = reports.iter().flatten().filter_map(|report| report.warning);
-        warnings.take(1).for_each(|warning| console.tell(format_args!("warning: {warning}")));
-        reports.and(saved).map(|()| Share::Count(keeper.progress()).left() == 0)
+    fn checkpoint(&self, unit: usize) -> Result<Option<Share>, Error> {
+        let error = |unread: Unread| unread.error(&self.folder.file(Shelf::Checkpoints, unit));
+        match self.folder.read(Shelf::Checkpoints, unit) {
+            Ok(share) => return Ok(Some(share)),
+            Err(Unread::Missing) => {}
+            Err(newer @ Unread::Newer(_)) => return Err(error(newer)),
+            Err(damaged) => Console.warn(format_args!("{}; unit {unit} starts over", error(damaged))),
+        }
+        Ok(None)
+    }
+
+    fn count(&mut self, unit: usize, saved: Saved) -> Result<bool, Error> {
+        let (folder, file) = (self.folder, self.folder.file(Shelf::Units, unit));
+        let job = self.job.as_mut().ok_or_else(|| folder.altered(&file))?;
+        job.select(saved.puzzles());
+        let keeper = Arc::new(Keeper::new(file.display(), saved));
+        job.resume(keeper.clone());
+        let saver = Saver::new(&keeper, |saved| folder.save(unit, Share::Count(saved)));
+        // Even if this unit is done when the watchdog ends the process, others may be left.
+        let status = |_| signals::status_or(CUT_SHORT);
+        let watchdog =
+            Watchdog { control: self.control, time_limit: job.time_limit(), save: &|| saver.save(), status };
+        let warn = |_, event: Event| {
+            if let Event::Finished(report) = event {
+                report.warning.iter().for_each(|warning| Console.warn(warning));
+            }
+            Ok(())
+        };
+        saver.during(job.checkpoint_every(), || supervise(job, &Request::default(), watchdog, warn))?;
+        Ok(keeper.saved().left() == 0)
     }
 
     fn experiment(&self, unit: usize, runs: Runs) -> Result<bool, Error> {
         runs.inputs.iter().try_for_each(|name| self.folder.check_input(name))?;
         let (input, mut records) = (self.folder.input(), HashMap::new());
-        let share = |records: &HashMap<usize, csp_lab::Record>| {
+        // A run that was killed stays to be done, until it has had its second try.
+        let share = |records: &HashMap<usize, csp_lab::Record>, has_retried: bool| {
             let mut now = Runs { left: Vec::new(), ..runs.clone() };
             for (at, (place, trial)) in runs.left.iter().enumerate() {
-                match records.get(&at) {
+                match records.get(&at).filter(|record| has_retried || !record.result.was_killed()) {
                     Some(record) => now.done.push((*place, record.clone())),
                     None => now.left.push((*place, trial.clone())),
                 }
@@ -222,11 +231,13 @@ impl Worker<'_> {
         let ran = launcher.run_each(&trials, |at, record| {
             records.insert(at, record);
             if saved.elapsed() >= SHORTEST_INTERVAL {
-                self.folder.save(unit, share(&records))?;
+                self.folder.save(unit, share(&records, false))?;
                 saved = Instant::now();
             }
             Ok(())
         });
-        self.folder.save(unit, share(&records)).and(ran).map(|()| records.len() == trials.len())
+        let share = share(&records, ran.is_ok() && !self.control.is_cancelled());
+        let is_done = share.left() == 0;
+        self.folder.save(unit, share).and(ran).map(|()| is_done)
     }
 }

@@ -7,4 +7,4 @@ mod store;
 
 pub(crate) use plan::{Plan, Trial};
 pub(crate) use process::{Launcher, serve};
-pub(crate) use store::{MANIFEST, OUTPUTS, Store};
+pub(crate) use store::{MANIFEST, OUTPUTS, Store, check_outputs_are_ours};

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use csp_files::Span;
 use csp_lab::{RunKey, Varied};
 use csp_problem::spelling::same_name;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::run::Span;
 use crate::{Document, Error, Key, Registry};
 
 const MOST_RUNS: usize = 1_000_000;
@@ -47,8 +47,8 @@ pub(crate) struct Trial {
 
 impl Trial {
     /// The same run, on a `copy` of its problem that already has the keys which make the instance.
-    pub(crate) fn on_copy(&self, copy: &str) -> Self {
-        let settings = self.settings.iter().filter(|(key, _)| is_setting(key)).cloned().collect();
+    pub(crate) fn on_copy(&self, copy: &str, registry: &Registry) -> Self {
+        let settings = self.settings.iter().filter(|(key, _)| registry.is_setting(key)).cloned().collect();
         Self { copy: Some(copy.to_owned()), kind: None, settings, ..self.clone() }
     }
 
@@ -90,8 +90,7 @@ impl Plan {
         }
         file.get::<Tables>(Key::default())?;
         let keys: Keys = file.get_except(&"experiment".into(), &["seeds"])?;
-        let folder =
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")).to_owned();
+        let folder = crate::stored::folder_of(path).to_owned();
         let (problems, seeds, mut axes) =
             (problems(file, &folder, &keys.problems)?, seeds(file)?, Vec::new());
         read_axes(file, &"vary".into(), "", &file.get("vary")?, &mut axes)?;
@@ -133,7 +132,7 @@ impl Plan {
                 let own_seed = document.get_if_given("search.seed")?.unwrap_or(0);
                 let state =
                     choice.iter().fold(base, |state, (key, value)| digest_files(state, key, value, &folder));
-                let varied: Vec<_> = choice.iter().map(|(key, value)| varied(key, value)).collect();
+                let varied: Vec<_> = choice.iter().map(|(key, value)| varied(key, value, registry)).collect();
                 for &seed in seeds.as_deref().unwrap_or(&[own_seed]) {
                     let key = RunKey {
                         problem: problem.clone(),
@@ -166,14 +165,8 @@ fn label(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// Whether `key` changes the way of solving, and so not the answer.
-fn is_setting(key: &str) -> bool {
-    let table = key.split('.').next().unwrap_or_default();
-    is_key(table, "search") || is_key(table, "output") || is_key(key, "problem.model")
-}
-
-fn varied(key: &str, value: &Value) -> Varied {
-    Varied { key: key.to_owned(), value: label(value), is_setting: is_setting(key) }
+fn varied(key: &str, value: &Value, registry: &Registry) -> Varied {
+    Varied { key: key.to_owned(), value: label(value), is_setting: registry.is_setting(key) }
 }
 
 fn combinations(axes: &[Axis]) -> Vec<Vec<(&str, &Value)>> {

@@ -3,6 +3,7 @@
 //! The child is this same program, so it knows the user's own heuristics. It reads a request as a line of JSON,
 //! answers with another, and ends as soon as its standard input closes.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,14 +12,17 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use csp_core::{Stop, Verdict};
+use csp_files::{Event, Question, Request};
 use csp_lab::{Ending, Measured};
 use csp_problem::Goal;
 
 use super::Trial;
+use crate::process::{Console, Watchdog, supervise};
 use crate::{Control, Error, Job, Registry, Report};
 
 /// How long a run may overstay its time limit, in seconds, before it is ended by force.
 const GRACE: f64 = 2.0;
+const MOST_WARNINGS: usize = 10;
 const LONGEST_MESSAGE: usize = 2000;
 
 pub(crate) struct Launcher<'a> {
@@ -35,7 +39,7 @@ impl<'a> Launcher<'a> {
         threads: Option<NonZeroUsize>,
         control: &'a Control,
     ) -> Result<Self, Error> {
-        let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let threads = threads.map_or_else(csp_threads::cores, usize::from);
         Ok(Self { program: std::env::current_exe().map_err(cant_start)?, folder, threads, control })
     }
 
@@ -59,9 +63,7 @@ impl<'a> Launcher<'a> {
         let output = loop {
             match ended.recv_timeout(Duration::from_millis(50)) {
                 Ok(output) => break output.map_err(cant_start)?,
-                Err(RecvTimeoutError::Timeout) if self.control.cancel.is_cancelled() || is_overdue() => {
-                    leash = None
-                }
+                Err(RecvTimeoutError::Timeout) if self.control.is_cancelled() || is_overdue() => leash = None,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(error) => return Err(Error::failure(error)),
             }
@@ -72,37 +74,24 @@ impl<'a> Launcher<'a> {
             .last()
             .and_then(|line| serde_json::from_str(line).ok());
         let seconds = started.elapsed().as_secs_f64();
-        if answer.is_none() && was_ended_from_outside(&output) && !self.control.cancel.is_cancelled() {
+        let found = post_mortem(&output, seconds);
+        if answer.is_none() && found.was_killed() && !self.control.is_cancelled() {
             // A scheduler ends each process of a job in turn. If this one is next, the run did not crash.
             std::thread::sleep(Duration::from_secs(1));
         }
         Ok(match answer {
             Some(answer) => Some(answer),
-            None if self.control.cancel.is_cancelled() => None,
+            None if self.control.is_cancelled() => None,
             None if leash.is_none() => {
                 Some(Measured::failed(Ending::Timeout, seconds, "it did not stop at its time limit"))
             }
-            None => Some(post_mortem(&output, seconds)),
+            None => Some(found),
         })
     }
 }
 
 fn cant_start(error: io::Error) -> Error {
     Error::failure(format!("can't start a run: {error}"))
-}
-
-#[cfg(unix)]
-fn was_ended_from_outside(output: &Output) -> bool {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
-    matches!(
-        std::os::unix::process::ExitStatusExt::signal(&output.status),
-        Some(SIGHUP | SIGINT | SIGKILL | SIGTERM)
-    )
-}
-
-#[cfg(not(unix))]
-fn was_ended_from_outside(_: &Output) -> bool {
-    false
 }
 
 fn post_mortem(output: &Output, seconds: f64) -> Measured {
@@ -131,25 +120,37 @@ pub(crate) fn serve(registry: &Registry) -> Result<u8, Error> {
     });
     trial.memory_limit.map_or(Ok(()), limit_memory)?;
     let control = Control::new();
-    let reports = trial
-        .document(registry, Path::new(""))
-        .and_then(|document| Job::new(registry, document))
-        .and_then(|mut job| {
-            if is_rehearsal {
-                job.is_rehearsal = true;
-                control.cancel();
-            }
-            job.solve(&control, &mut io::sink())
-        });
-    let measured = match reports.and_then(|reports| measure(&reports)) {
-        Ok(measured) => measured,
-        Err(error) if is_rehearsal => Measured::failed(Ending::Error, 0.0, &error.to_string()),
-        Err(error) => {
-            Measured::failed(Ending::Error, control.started.elapsed().as_secs_f64(), &error.brief())
-        }
-    };
-    writeln!(io::stdout(), "\n{}", serde_json::to_string(&measured).map_err(Error::failure)?)?;
+    let job = trial.document(registry, Path::new("")).and_then(|document| Job::new(registry, document));
+    if let Err(error) = job.and_then(|job| perform(&job, is_rehearsal, &control)) {
+        let message = if is_rehearsal { error.to_string() } else { error.brief() };
+        answer(&Measured::failed(Ending::Error, control.elapsed().as_secs_f64(), &message))?;
+    }
     Ok(0)
+}
+
+/// Runs `job`, and answers after its last puzzle.
+fn perform(job: &Job, is_rehearsal: bool, control: &Control) -> Result<(), Error> {
+    let mut reports = Vec::new();
+    let mut sink = |_, event: Event| {
+        let Event::Finished(report) = event else { return Ok(()) };
+        reports.push(*report);
+        if reports.len() == job.puzzle_count() { answer(&measure(job, &reports)?) } else { Ok(()) }
+    };
+    let question = if is_rehearsal { Question::Rehearse } else { Question::Solve };
+    let request = Request { question, layout: Some(job.layout()) };
+    if job.puzzle_count() == 0 {
+        Err(Error::input("the file holds no puzzle"))
+    } else if is_rehearsal {
+        control.cancel();
+        job.run(&request, control, &mut sink)
+    } else {
+        supervise(job, &request, Watchdog::new(control, job.time_limit()), sink).map(drop)
+    }
+}
+
+fn answer(measured: &Measured) -> Result<(), Error> {
+    writeln!(Console, "\n{}", serde_json::to_string(measured).map_err(Error::failure)?)?;
+    Ok(Console.flush()?)
 }
 
 #[cfg(unix)]
@@ -169,7 +170,7 @@ fn limit_memory(_: u64) -> Result<(), Error> {
 }
 
 /// A file of many puzzles is one run: their numbers add up, and the least settled one gives the status.
-fn measure(reports: &[Report]) -> Result<Measured, Error> {
+fn measure(job: &Job, reports: &[Report]) -> Result<Measured, Error> {
     reports.iter().find_map(|report| report.error.clone()).map_or(Ok(()), Err)?;
     let order = [Verdict::Unknown, Verdict::Satisfiable, Verdict::Unsatisfiable, Verdict::Optimal];
     let weakest = order.iter().find_map(|&status| reports.iter().find(|report| report.status == status));
@@ -198,5 +199,9 @@ fn measure(reports: &[Report]) -> Result<Measured, Error> {
     measured.propagations = total(|report| report.stats.propagations);
     measured.restarts = total(|report| report.stats.restarts);
     measured.seconds = reports.iter().map(|report| report.stats.elapsed.as_secs_f64()).sum();
+    let of_results = reports.iter().flat_map(|report| report.warning.iter().chain(&report.doubt));
+    let warnings: BTreeSet<&String> = job.warnings().iter().chain(of_results).collect();
+    (measured.warnings, measured.is_drawn) =
+        (warnings.into_iter().take(MOST_WARNINGS).cloned().collect(), job.is_drawn());
     Ok(measured)
 }

@@ -3,19 +3,16 @@
 //! Each share is written out in full, so nothing here is part of a stored format.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
+use csp_files::name_by_content;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::folder::PROBLEM;
 use super::{Runs, Share, Work};
-use crate::checkpoint::{Entry, Keeper, PieceCount, Progress, State, TreeCount};
 use crate::experiment::{Plan, Trial};
-use crate::input::name_by_content;
 use crate::{Control, Document, Error, Job, Registry};
 
 pub(crate) const MOST_UNITS: usize = 100_000;
@@ -39,29 +36,6 @@ fn dealer(units: usize) -> impl Iterator<Item = usize> {
     .flatten()
 }
 
-/// The nonempty shares of one puzzle's count, by unit.
-fn deal(state: State, dealer: &mut impl Iterator<Item = usize>) -> Vec<(usize, State)> {
-    fn hands<T>(
-        items: impl Iterator<Item = T>,
-        dealer: impl Iterator<Item = usize>,
-    ) -> BTreeMap<usize, Vec<T>> {
-        let mut hands = BTreeMap::<usize, Vec<T>>::new();
-        items.zip(dealer).for_each(|(item, unit)| hands.entry(unit).or_default().push(item));
-        hands
-    }
-    match state {
-        State::Pieces(PieceCount { numbering, pieces, left, .. }) => {
-            let share = |left| State::Pieces(PieceCount { numbering, pieces, left, tally: 0 });
-            hands(left.into_iter(), dealer).into_iter().map(|(unit, left)| (unit, share(left))).collect()
-        }
-        State::Tree(TreeCount { variables, left, .. }) if !left.is_empty() => {
-            let share = |left| State::Tree(TreeCount { variables: variables.clone(), left, count: 0 });
-            hands(left.into_iter(), dealer).into_iter().map(|(unit, left)| (unit, share(left))).collect()
-        }
-        settled => vec![(0, settled)],
-    }
-}
-
 impl Cut {
     /// Unless the count `is_asked` for, a problem with an objective is refused.
     pub(crate) fn count(
@@ -71,31 +45,15 @@ impl Cut {
         units: usize,
         control: &Control,
     ) -> Result<Self, Error> {
-        let (mut job, portable) = Job::portable(registry, document)?;
-        let keeper = Arc::new(Keeper::cutting(units));
-        job.keeper = Some(keeper.clone());
-        let reports = job.solve(control, &mut io::sink())?;
+        let (job, portable) = Job::portable(registry, document)?;
+        let mut warnings = job.warnings().to_vec();
+        let (shares, reports) = job.cut(units, dealer(units), control)?;
         if !is_asked && reports.iter().any(|report| report.is_maximized.is_some()) {
             return Err(Error::input("only a count can be split, and this problem has an objective")
                 .hint("add --count to ignore it"));
         }
-        let (mut warnings, mut whole) = (job.warnings().to_vec(), keeper.progress());
-        let (mut shares, mut dealer) = (vec![Progress::new(); units], dealer(units));
-        for (puzzle, report) in reports.into_iter().enumerate() {
-            match (whole.remove(&puzzle), report.error) {
-                (Some(Entry { state, effort }), _) => {
-                    for (unit, state) in deal(state, &mut dealer) {
-                        shares[unit].insert(puzzle, Entry { state, effort: effort.clone() });
-                    }
-                }
-                (None, Some(error)) => warnings.push(format!("left out: {}", error.brief())),
-                (None, None) if report.stop.is_some() => {
-                    return Err(Error::input("the time limit came before the count was cut")
-                        .hint("raise search.time_limit, which applies to each call"));
-                }
-                (None, None) => return Err(Error::input("this kind counts by a method that can't be split")),
-            }
-        }
+        let errors = reports.iter().filter_map(|report| report.error.as_ref());
+        warnings.extend(errors.map(|error| format!("left out: {}", error.brief())));
         let work = Work::Count { problem: portable.identity()? };
         let problem = portable.to_toml()?;
         let mut inputs = portable.files;
@@ -119,7 +77,7 @@ impl Cut {
             }
             let ((runs, needed), (copy, files)) = (&mut shares[unit], &instances[&instance]);
             needed.extend(files.iter().chain([copy]).cloned());
-            runs.left.push((place, Trial::on_copy(trial, copy)));
+            runs.left.push((place, Trial::on_copy(trial, copy, registry)));
         }
         let share =
             |(runs, needed)| Share::Runs(Runs { inputs: Vec::from_iter::<BTreeSet<_>>(needed), ..runs });

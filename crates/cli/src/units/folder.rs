@@ -1,21 +1,27 @@
 //! A folder of units. Files are only ever replaced whole, and each result is complete in itself, so workers need
 //! no locks to be right; they take them only to avoid doing a unit twice.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use csp_files::{Disk, Identity, Text, digest, name_by_content};
 use serde::{Deserialize, Serialize};
 
 use super::{Cut, Share};
 use crate::Error;
 use crate::experiment::{MANIFEST, OUTPUTS};
-use crate::input::{Identity, Text, digest, name_by_content};
-use crate::stored::{Sealed, Unread, cant_write, replace};
+use crate::lock::Lock;
+use crate::stored::{
+    LARGEST_FILE, Sealed, Unread, cant_write, check_is_no_file, replace, swap_in, sync_folder, taken,
+};
 
 /// The copy of a count's problem file.
 pub(super) const PROBLEM: &str = "problem.toml";
 const INPUT: &str = "input";
 pub(super) const LOGS: &str = "logs";
+const LOCKS: &str = "locks";
+/// A disk syncs many files at once in little more time than one.
+const WRITERS: usize = 32;
 const SPLIT_AGAIN: &str = "repeat the `csp split` that made the folder; it keeps the results";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,11 +72,6 @@ impl Shelf {
     }
 }
 
-/// A worker's hold on a unit, which ends with it.
-pub(crate) struct Claim {
-    _lock: Option<File>,
-}
-
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     manifest: Manifest,
@@ -93,25 +94,18 @@ impl Folder {
             .try_for_each(|name| fs::create_dir_all(path.join(name)))
             .map_err(cant_write(path))?;
         inputs.iter().try_for_each(|(name, text)| replace(&folder.input().join(name), text.as_bytes()))?;
-        for (unit, share) in shares.into_iter().enumerate() {
-            if folder.read(Shelf::Units, unit).is_err() {
-                // Not synced one by one, which would take minutes: a unit that is lost is cut again.
-                let (file, bytes) = (folder.file(Shelf::Units, unit), folder.label(unit, share).seal()?);
-                fs::write(&file, bytes).map_err(cant_write(&file))?;
-            }
-        }
+        let define = |(unit, share): (usize, Share)| match folder.read(Shelf::Units, unit) {
+            Ok(_) => Ok(()),
+            Err(_) => swap_in(&folder.file(Shelf::Units, unit), &folder.label(unit, share).seal()?),
+        };
+        csp_threads::Pool::new(WRITERS).for_each(shares.into_iter().enumerate(), define)?;
+        sync_folder(&path.join(Shelf::Units.name()));
         Ok(folder)
     }
 
     fn check_is_free(&self, subfolders: &[&str]) -> Result<(), Error> {
-        let (name, manifest) = (self.path.display(), self.path.join(MANIFEST));
-        let foreign = |what: String| {
-            Err(Error::input(format!("{name} holds another job's work: {what}"))
-                .hint("choose another folder for --out"))
-        };
-        if self.path.exists() && !self.path.is_dir() {
-            return Err(Error::input(format!("{name} is a file, and --out needs a folder")));
-        }
+        let (manifest, foreign) = (self.path.join(MANIFEST), |what: String| Err(taken(&self.path, what)));
+        check_is_no_file(&self.path)?;
         match Manifest::load(&manifest) {
             Ok(found) if found.job == self.manifest.job => Ok(()),
             Ok(_) => foreign("its problem, settings or number of units differ".to_owned()),
@@ -165,7 +159,7 @@ impl Folder {
     /// Checks an input that is named after its content.
     pub(crate) fn check_input(&self, name: &str) -> Result<(), Error> {
         let path = self.input().join(name);
-        let text = Text::open(&path).map_err(|error| error.hint(SPLIT_AGAIN))?;
+        let text = Text::read(&Disk, &path, LARGEST_FILE).map_err(|error| error.hint(SPLIT_AGAIN))?;
         if name_by_content(&text, &path) == name { Ok(()) } else { Err(self.altered(&path)) }
     }
 
@@ -197,12 +191,16 @@ impl Folder {
             .map_err(|unread| unread.error(&self.file(Shelf::Units, unit)).hint(SPLIT_AGAIN))
     }
 
-    /// Whether `unit` has a sound result. A newer csp's can't be judged, and must not be overwritten.
-    pub(crate) fn is_done(&self, unit: usize) -> Result<bool, Error> {
+    /// The result of `unit`, or why there is none. A newer csp's can't be judged, and must not be overwritten.
+    pub(crate) fn result(&self, unit: usize) -> Result<Result<Share, Unread>, Error> {
         match self.read(Shelf::Results, unit) {
             Err(newer @ Unread::Newer(_)) => Err(newer.error(&self.file(Shelf::Results, unit))),
-            result => Ok(result.is_ok()),
+            result => Ok(result),
         }
+    }
+
+    pub(crate) fn is_done(&self, unit: usize) -> Result<bool, Error> {
+        Ok(self.result(unit)?.is_ok())
     }
 
     pub(crate) fn unfinished(&self) -> Result<Vec<usize>, Error> {
@@ -230,16 +228,16 @@ impl Folder {
     }
 
     /// `None` if another worker holds `unit`. Where the file system has no locks, every claim succeeds.
-    pub(crate) fn claim(&self, unit: usize) -> Option<Claim> {
-        let file = File::options().write(true).open(self.file(Shelf::Units, unit)).ok();
-        match file.as_ref().map(File::try_lock) {
-            Some(Err(TryLockError::WouldBlock)) => None,
-            _ => Some(Claim { _lock: file }),
-        }
+    pub(crate) fn claim(&self, unit: usize) -> Option<Lock> {
+        _ = fs::create_dir(self.path.join(LOCKS));
+        Lock::take(&self.lock_file(unit))
     }
 
     pub(crate) fn is_running(&self, unit: usize) -> bool {
-        let file = File::open(self.file(Shelf::Units, unit));
-        file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        Lock::is_taken(&self.lock_file(unit))
+    }
+
+    fn lock_file(&self, unit: usize) -> PathBuf {
+        self.path.join(LOCKS).join(unit.to_string())
     }
 }

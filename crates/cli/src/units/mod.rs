@@ -9,5 +9,5 @@ mod slurm;
 pub(crate) use cut::{Cut, MOST_UNITS};
 pub(crate) use folder::{Folder, Shelf, Work};
 pub(crate) use numbers::{Numbers, list};
-pub(crate) use share::{Runs, Share, add_counts};
+pub(crate) use share::{Runs, Share};
 pub(crate) use slurm::Array;

@@ -1,16 +1,15 @@
 //! One unit's share of a job. The same form says what it is to do, how far it has come, and what it found.
 
+use csp_files::Saved;
 use csp_lab::Record;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::checkpoint::{Progress, State};
 use crate::experiment::Trial;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Share {
-    Count(Progress),
+    Count(Saved),
     Runs(Runs),
 }
 
@@ -27,7 +26,7 @@ impl Share {
     /// How many parts or runs are left.
     pub(crate) fn left(&self) -> u64 {
         match self {
-            Self::Count(puzzles) => puzzles.values().map(|entry| entry.state.left()).sum(),
+            Self::Count(saved) => saved.left(),
             Self::Runs(runs) => runs.left.len() as u64,
         }
     }
@@ -35,25 +34,8 @@ impl Share {
     /// The time spent on it.
     pub(crate) fn seconds(&self) -> f64 {
         match self {
-            Self::Count(puzzles) => puzzles.values().map(|entry| entry.effort.seconds).sum(),
+            Self::Count(saved) => saved.seconds(),
             Self::Runs(runs) => runs.done.iter().map(|(_, record)| record.result.seconds).sum(),
         }
     }
-}
-
-/// Adds what a finished unit has counted to `total`.
-pub(crate) fn add_counts(total: &mut Progress, unit: Progress) -> Result<(), Error> {
-    for (puzzle, entry) in unit {
-        let Some(sum) = total.get_mut(&puzzle) else {
-            total.insert(puzzle, entry);
-            continue;
-        };
-        match (&mut sum.state, entry.state) {
-            (State::Pieces(sum), State::Pieces(more)) => sum.tally += more.tally,
-            (State::Tree(sum), State::Tree(more)) => sum.count += more.count,
-            _ => return Err(Error::failure("the units' results are of different kinds")),
-        }
-        sum.effort = sum.effort.plus(&entry.effort.stats());
-    }
-    Ok(())
 }

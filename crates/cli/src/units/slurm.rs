@@ -18,21 +18,56 @@ pub(crate) struct Array {
     /// The units of each task.
     tasks: Vec<Vec<usize>>,
     at_once: Option<usize>,
+    /// If the cluster has turned arrays off, its one task is a plain job.
+    is_allowed: bool,
 }
 
 /// The most tasks of one array, from the output of `scontrol show config`.
 fn array_limit(config: &str) -> Option<usize> {
+    // Slurm ignores case, and shows the options as they were typed.
+    let config = config.to_lowercase();
     let entries = config.lines().filter_map(|line| line.split_once('='));
     let limits = entries.filter_map(|(key, value)| match key.trim() {
-        "MaxArraySize" => value.trim().parse().ok(),
+        "maxarraysize" => value.trim().parse().ok(),
         // Each task counts as a job, and the queue is everyone's.
-        "MaxJobCount" => value.trim().parse().ok().map(|jobs: usize| jobs / 2),
-        "SchedulerParameters" => {
-            value.trim().split(',').find_map(|option| option.strip_prefix("max_array_tasks=")?.parse().ok())
+        "maxjobcount" => value.trim().parse().ok().map(|jobs: usize| (jobs / 2).max(1)),
+        "schedulerparameters" => {
+            value.split(',').find_map(|option| option.trim().strip_prefix("max_array_tasks=")?.parse().ok())
         }
         _ => None,
     });
     limits.min()
+}
+
+/// The letters of a short option of `sbatch`, from the first that takes a value.
+fn short_option(word: &str) -> Option<&str> {
+    word.strip_prefix('-').map(|letters| letters.trim_start_matches(|c| "HOQsvW".contains(c)))
+}
+
+/// The clusters that `sbatch` will choose from, with commas between, unless it is the local one.
+fn clusters(options: &[String]) -> Option<String> {
+    let named_at = |(at, word): (usize, &String)| {
+        let attached = match word.split_once('=').unwrap_or((word, "")) {
+            ("--clusters" | "--cluster", value) => value,
+            _ => short_option(word)?.strip_prefix('M')?,
+        };
+        if attached.is_empty() { options.get(at + 1).cloned() } else { Some(attached.to_owned()) }
+    };
+    let inherited = || ["SBATCH_CLUSTERS", "SLURM_CLUSTERS"].iter().find_map(|name| std::env::var(name).ok());
+    options.iter().enumerate().rev().find_map(named_at).or_else(inherited).filter(|names| !names.is_empty())
+}
+
+/// The most tasks of an array that every cluster which may get it allows.
+fn allowed_tasks(options: &[String]) -> usize {
+    let ask = |cluster: Option<&str>| {
+        let mut scontrol = Command::new("scontrol");
+        scontrol.args(cluster.iter().flat_map(|&name| ["-M", name])).env_remove("SLURM_CLUSTERS");
+        let config = scontrol.args(["show", "config"]).stdin(Stdio::null()).output().ok();
+        config
+            .and_then(|config| array_limit(&String::from_utf8_lossy(&config.stdout)))
+            .unwrap_or(USUAL_ARRAY_LIMIT)
+    };
+    clusters(options).and_then(|names| names.split(',').map(Some).map(ask).min()).unwrap_or_else(|| ask(None))
 }
 
 fn absolute(path: &Path) -> Result<String, Error> {
@@ -61,11 +96,10 @@ impl Array {
         program: &Path,
         most_tasks: Option<usize>,
         at_once: Option<usize>,
+        options: &[String],
     ) -> Result<Self, Error> {
-        let config = Command::new("scontrol").args(["show", "config"]).stdin(Stdio::null()).output().ok();
-        let limit = config.and_then(|config| array_limit(&String::from_utf8_lossy(&config.stdout)));
-        let count =
-            units.len().min(limit.unwrap_or(USUAL_ARRAY_LIMIT).max(1)).min(most_tasks.unwrap_or(usize::MAX));
+        let limit = allowed_tasks(options);
+        let count = units.len().min(limit.max(1)).min(most_tasks.unwrap_or(usize::MAX));
         let edge = |task: usize| task * units.len() / count;
         let tasks = (0..count).map(|task| units[edge(task)..edge(task + 1)].to_vec()).collect();
         // A bare name is for the nodes to look up.
@@ -75,6 +109,7 @@ impl Array {
             folder: absolute(&folder.path)?,
             tasks,
             at_once,
+            is_allowed: limit > 0,
         })
     }
 
@@ -92,9 +127,7 @@ impl Array {
         let is_ours = |option: &&String| {
             let name = option.split('=').next().unwrap_or_default();
             // Long options may be cut short, and short ones may follow those that take no value.
-            let short =
-                name.strip_prefix('-').map(|letters| letters.trim_start_matches(|c| "HOQsvW".contains(c)));
-            short.is_some_and(|letters| letters.starts_with('a'))
+            short_option(name).is_some_and(|letters| letters.starts_with('a'))
                 || name.len() > 3 && ["--array", "--wrap"].iter().any(|ours| ours.starts_with(name))
         };
         options.iter().find(is_ours).map_or(Ok(()), |option| {
@@ -106,13 +139,19 @@ impl Array {
     /// The batch script, with `options` among its own, over which they win.
     pub(crate) fn script(&self, options: &[String]) -> Result<String, Error> {
         let throttle = self.at_once.map(|most| format!("%{most}")).unwrap_or_default();
+        let (array, log, task) = match self.is_allowed {
+            true => (
+                format!("#SBATCH --array=0-{}{throttle}\n", self.tasks.len() - 1),
+                "%A_%a",
+                "$SLURM_ARRAY_TASK_ID",
+            ),
+            false => (String::new(), "%j", "0"),
+        };
         let mut script = format!(
-            "#!/bin/sh\n#SBATCH --job-name=csp\n#SBATCH --array=0-{}{throttle}\n#SBATCH --requeue\n\
-             #SBATCH --open-mode=append\n",
-            self.tasks.len() - 1
+            "#!/bin/sh\n#SBATCH --job-name=csp\n{array}#SBATCH --requeue\n#SBATCH --open-mode=append\n"
         );
         // A backslash turns off every pattern of a file's name; the logs then go where Slurm puts them.
-        let logs = format!("--output={}/{LOGS}/%A_%a.log", self.folder.replace('%', "%%"));
+        let logs = format!("--output={}/{LOGS}/{log}.log", self.folder.replace('%', "%%"));
         script.extend(
             directive_word(&logs).filter(|_| !logs.contains('\\')).map(|word| format!("#SBATCH {word}\n")),
         );
@@ -123,13 +162,14 @@ impl Array {
             })?;
             script += &format!("#SBATCH {}\n", words.join(" "));
         }
-        script += "case $SLURM_ARRAY_TASK_ID in\n";
+        script += &format!("case {task} in\n");
         for (task, units) in self.tasks.iter().enumerate() {
             script += &format!("{task}) units={} ;;\n", list(units).join(","));
         }
         let command = shlex::try_join([&*self.program, "work", &self.folder]).map_err(Error::input)?;
-        Ok(script
-            + &format!("esac\nexec {command} --unit \"$units\" --threads \"${{SLURM_CPUS_PER_TASK:-1}}\"\n"))
+        // A job that has a whole node, or several tasks' CPUs, has only the second.
+        let threads = "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}";
+        Ok(script + &format!("esac\nexec {command} --unit \"$units\" --threads \"{threads}\"\n"))
     }
 
     /// Hands the script to `sbatch`, and returns what that said.

@@ -29,12 +29,20 @@ pub(super) struct Axis {
     pub(super) is_logarithmic: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Point {
+    pub(super) x: f64,
+    pub(super) y: f64,
+    /// If not, it rests on the penalty of an unsolved run. It is drawn as a cross, and joined to no other.
+    pub(super) is_measured: bool,
+}
+
 pub(super) struct Plot {
     pub(super) title: String,
     pub(super) style: Style,
     pub(super) x: Axis,
     pub(super) y: Axis,
-    pub(super) series: Vec<(String, Vec<(f64, f64)>)>,
+    pub(super) series: Vec<(String, Vec<Point>)>,
 }
 
 /// An axis fitted to its values. Its numbers are logarithms if the axis is logarithmic.
@@ -85,16 +93,28 @@ fn text(svg: &mut String, (x, y): (f64, f64), attributes: &str, words: &str) {
     _ = writeln!(svg, r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#, escape(&shown));
 }
 
+/// Where line `index` of the key is.
+fn key_height(index: usize) -> f64 {
+    BOTTOM + 52.0 + 17.0 * index as f64
+}
+
+fn cross(x: f64, y: f64) -> String {
+    format!("M{x:.1} {y:.1}m-4 -4l8 8m0 -8l-8 8")
+}
+
 impl Plot {
     pub(super) fn svg(&self) -> String {
         let is_scatter = self.style == Style::Scatter;
         let points = || self.series.iter().flat_map(|series| &series.1);
         // A scatter plot has the same range on both axes.
-        let x = Scale::fit(&self.x, points().flat_map(|&(x, y)| [x, if is_scatter { y } else { x }]));
-        let y = Scale::fit(&self.y, points().flat_map(|&(x, y)| [y, if is_scatter { x } else { y }]));
+        let x =
+            Scale::fit(&self.x, points().flat_map(|&Point { x, y, .. }| [x, if is_scatter { y } else { x }]));
+        let y =
+            Scale::fit(&self.y, points().flat_map(|&Point { x, y, .. }| [y, if is_scatter { x } else { y }]));
         let (across, up) =
             (|place: f64| LEFT + place * (RIGHT - LEFT), |place: f64| BOTTOM - place * (BOTTOM - TOP));
-        let (height, title) = (BOTTOM + 52.0 + 17.0 * self.series.len() as f64, escape(&self.title));
+        let has_crosses = points().any(|point| !point.is_measured);
+        let (height, title) = (key_height(self.series.len() + usize::from(has_crosses)), escape(&self.title));
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {WIDTH} {height}\" \
              font-family=\"sans-serif\" font-size=\"12\" role=\"img\"><title>{title}</title>\n\
@@ -121,20 +141,41 @@ impl Plot {
         for (index, (name, points)) in self.series.iter().enumerate() {
             // Points on one pixel are drawn once, which bounds the size of the file.
             let mut seen = HashSet::new();
-            let pixels = points.iter().map(|point| (across(x.place(point.0)), up(y.place(point.1))));
-            let pixels: Vec<_> = pixels.filter(|&(x, y)| seen.insert((x as i32, y as i32))).collect();
+            let pixels = points.iter().map(|&point| Point {
+                x: across(x.place(point.x)),
+                y: up(y.place(point.y)),
+                ..point
+            });
+            let pixels: Vec<_> =
+                pixels.filter(|at| seen.insert((at.x as i32, at.y as i32, at.is_measured))).collect();
             self.draw(&mut svg, index, name, &pixels);
+        }
+        if has_crosses {
+            let key_y = key_height(self.series.len());
+            _ = writeln!(svg, r##"<path d="{}" stroke="#555" stroke-width="1.5"/>"##, cross(26.0, key_y));
+            text(
+                &mut svg,
+                (48.0, key_y + 4.0),
+                "",
+                "not a measurement: it has the penalty of an unsolved run",
+            );
         }
         svg + "</svg>\n"
     }
 
-    fn draw(&self, svg: &mut String, index: usize, name: &str, pixels: &[(f64, f64)]) {
+    fn draw(&self, svg: &mut String, index: usize, name: &str, pixels: &[Point]) {
         let (color, dashes) = (COLORS[index % COLORS.len()], DASHES[index % DASHES.len()]);
-        let key_y = BOTTOM + 52.0 + 17.0 * index as f64;
+        let (key_y, mut crosses) = (key_height(index), String::new());
         let (mut line, mut dots) = (format!("M12 {key_y}h28"), String::new());
-        for (at, (x, y)) in pixels.iter().enumerate() {
-            _ = match (at, self.style) {
-                (0, _) => write!(line, "M{x:.1} {y:.1}"),
+        let mut is_joined = false;
+        for &Point { x, y, is_measured } in pixels {
+            let follows_another = std::mem::replace(&mut is_joined, is_measured);
+            if !is_measured {
+                crosses += &cross(x, y);
+                continue;
+            }
+            _ = match (follows_another, self.style) {
+                (false, _) => write!(line, "M{x:.1} {y:.1}"),
                 (_, Style::Steps) => write!(line, "H{x:.1}V{y:.1}"),
                 _ => write!(line, "L{x:.1} {y:.1}"),
             };
@@ -154,6 +195,12 @@ impl Plot {
             svg,
             r#"<path d="{dots}" stroke="{color}" stroke-width="5" stroke-linecap="round" opacity="0.8"/>"#
         );
+        if !crosses.is_empty() {
+            _ = writeln!(
+                svg,
+                r#"<path class="unsolved" d="{crosses}" stroke="{color}" stroke-width="1.5"/>"#
+            );
+        }
         text(svg, (48.0, key_y + 4.0), "", name);
     }
 }

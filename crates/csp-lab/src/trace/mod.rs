@@ -1,9 +1,10 @@
 //! Records a search tree through the public [`Observer`] trait, and writes it as one page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use csp_core::{Atom, ConstraintId, IntVar, Node, Observer, Relation, SearchEvent, ValueSet};
-use csp_problem::{Notation, Problem};
+use csp_problem::spelling::counted;
+use csp_problem::{Board, Goal, Notation, Problem};
 use serde::Serialize;
 
 use crate::escape;
@@ -28,7 +29,10 @@ struct TreeNode {
     decision: String,
     /// What failed, if anything did.
     failure: Option<String>,
+    /// Whether it is one of the solutions that the search counts.
     is_solution: bool,
+    /// If it is a solution that does not count, why.
+    uncounted: Option<&'static str>,
     /// Each variable that differs from the parent's, by its place, with its domain.
     changes: Vec<(usize, Vec<[String; 2]>)>,
 }
@@ -41,6 +45,15 @@ struct Ancestor {
     replaced: Vec<(usize, ValueSet)>,
 }
 
+/// What a search came to, which its events don't tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Conclusion<'a> {
+    /// The solutions that it counted.
+    pub count: u128,
+    /// If it ended before its answer, why: "the time limit came first".
+    pub stop: Option<&'a str>,
+}
+
 /// An observer that keeps the first 10,000 nodes of a search, with the domains of its first 2,000 named variables.
 pub struct Trace {
     vars: Vec<(IntVar, Notation)>,
@@ -49,7 +62,7 @@ pub struct Trace {
     /// The place in `vars` of each variable of the model that is there.
     places: HashMap<usize, usize>,
     rules: HashMap<ConstraintId, String>,
-    board: Option<usize>,
+    board: Option<Board>,
     nodes: Vec<TreeNode>,
     path: Vec<Ancestor>,
     /// Those at the end of the path.
@@ -58,6 +71,13 @@ pub struct Trace {
     branching_from: Option<usize>,
     ranges: usize,
     nodes_cut: u64,
+    /// The variables that make a solution, and their values in each that has been met.
+    outputs: Vec<IntVar>,
+    met: HashSet<Vec<Option<i64>>>,
+    /// Whether each solution replaces the one before, as it does until an optimum is proved.
+    is_improving: bool,
+    /// The node of the best solution, while that may yet be replaced.
+    incumbent: Option<usize>,
 }
 
 /// As text, since JavaScript's numbers lose digits past 2^53.
@@ -66,8 +86,8 @@ fn ranges(values: &ValueSet) -> Vec<[String; 2]> {
 }
 
 impl Trace {
-    /// For a search of `problem`. With a `board`, its first so many variables are drawn as queens.
-    pub fn new(problem: &Problem, board: Option<usize>) -> Self {
+    /// For a search of `problem` for `goal`. With a `board`, its first variables are drawn on that.
+    pub fn new(problem: &Problem, goal: Goal, board: Option<Board>) -> Self {
         let all = problem.arrays.iter().flat_map(|array| (0..array.vars.len()).map(move |at| (array, at)));
         let (mut vars, mut variables, mut domains) = (Vec::new(), Vec::new(), Vec::new());
         for (array, at) in all.clone().take(MOST_VARIABLES) {
@@ -95,6 +115,10 @@ impl Trace {
             branching_from: None,
             ranges: 0,
             nodes_cut: 0,
+            outputs: problem.outputs().collect(),
+            met: HashSet::new(),
+            is_improving: matches!(goal, Goal::Best | Goal::AllBest),
+            incumbent: None,
         }
     }
 
@@ -158,21 +182,66 @@ impl Trace {
             index: self.nodes.len(),
             replaced,
         });
-        self.nodes.push(TreeNode { parent, decision, failure, is_solution: false, changes });
+        self.nodes.push(TreeNode { parent, decision, failure, is_solution: false, uncounted: None, changes });
+    }
+
+    fn is_full(&self) -> bool {
+        self.nodes.len() >= MOST_NODES || self.ranges >= MOST_RANGES
+    }
+
+    fn add_solution(&mut self, node: &Node) {
+        if let Some(earlier) = self.incumbent.take() {
+            let why = if self.is_improving { "a better one comes later" } else { "it is listed again later" };
+            (self.nodes[earlier].is_solution, self.nodes[earlier].uncounted) = (false, Some(why));
+        }
+        // Under learning, a nogood can lead to a solution with no branch between.
+        let is_closed =
+            |last: &TreeNode| last.failure.is_some() || last.is_solution || last.uncounted.is_some();
+        let needs_node = self.nodes.last().is_none_or(is_closed);
+        if self.nodes_cut > 0 || needs_node && self.is_full() {
+            self.nodes_cut += u64::from(needs_node && self.nodes_cut == 0);
+            return;
+        }
+        if needs_node {
+            self.add(Some(node.depth()), node.depth(), "after a nogood".to_owned(), None, node);
+        }
+        let last = self.nodes.len() - 1;
+        self.incumbent = self.is_improving.then_some(last);
+        // Each pass of a discrepancy search meets the solutions of the passes before.
+        let is_new =
+            self.is_improving || self.met.insert(self.outputs.iter().map(|&x| node.value(x)).collect());
+        self.nodes[last].is_solution = is_new;
+        self.nodes[last].uncounted = (!is_new).then_some("it was found before");
+    }
+
+    /// Whether `text` is a page of this or an earlier release.
+    pub fn wrote(text: &str) -> bool {
+        text.starts_with("<!doctype html>\n<html lang=\"en\">\n")
+            && text.contains("<title>Search tree of ")
+            && text.contains("<script type=\"application/json\" id=\"data\">")
     }
 
     /// The page, which needs no other file.
-    pub fn html(&self, title: &str) -> String {
+    pub fn html(&self, title: &str, conclusion: Conclusion) -> String {
         let data = serde_json::json!({
-            "format": 1,
-            "variables": self.variables,
-            "board": self.board,
-            "nodes": self.nodes,
-        });
-        let mut notes = String::new();
+                   "format": 1,
+                   "variables": self.variables,
+                   "board": self.board.map(|board| board.side),
+        "piece": self.board.map(|board| board.symbol),
+                   "nodes": self.nodes,
+                   "count": conclusion.count.to_string(),
+               });
+        let stopped = |cause| format!("The search is unfinished: {}. ", escape(cause));
+        let mut notes = conclusion.stop.map(stopped).unwrap_or_default();
         if self.nodes_cut > 0 {
             let (kept, all) = (self.nodes.len(), self.nodes.len() as u64 + self.nodes_cut);
-            notes += &format!("The tree is cut: this page shows the first {kept} of {all} nodes. ");
+            let (shown, found) = (
+                self.nodes.iter().filter(|node| node.is_solution).count(),
+                counted(conclusion.count, "solution"),
+            );
+            notes += &format!(
+                "The tree is cut: this page shows the first {kept} of {all} nodes, and {shown} of {found}. "
+            );
         }
         if self.hidden_variables > 0 {
             notes += &format!("It shows the domains of the first {MOST_VARIABLES} variables only.");
@@ -198,15 +267,18 @@ impl Observer for Trace {
     fn notify(&mut self, event: &SearchEvent, node: &Node) {
         let (branch, constraint) = match *event {
             SearchEvent::Branching(_) => return self.branching_from = Some(node.depth()),
-            SearchEvent::Solution if self.nodes_cut == 0 => {
-                return self.nodes.last_mut().into_iter().for_each(|last| last.is_solution = true);
+            SearchEvent::Solution => return self.add_solution(node),
+            // A second search lists the optima.
+            SearchEvent::Started if !self.nodes.is_empty() => {
+                self.is_improving = false;
+                (None, None)
             }
             SearchEvent::Started | SearchEvent::Restarted => (None, None),
             SearchEvent::Survived(branch) => (Some(branch), None),
             SearchEvent::Failed { branch, constraint, .. } => (Some(branch), Some(constraint)),
             _ => return,
         };
-        if self.nodes.len() >= MOST_NODES || self.ranges >= MOST_RANGES {
+        if self.is_full() {
             self.nodes_cut += 1;
             return;
         }

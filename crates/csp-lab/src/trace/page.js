@@ -4,7 +4,7 @@
 const WIDEST_BOARD = 64;
 const DEEPEST_INDENT = 60;
 const byId = (id) => document.getElementById(id);
-const { variables, board, nodes } = JSON.parse(byId("data").textContent);
+const { variables, board, piece, nodes, count: solutions } = JSON.parse(byId("data").textContent);
 let selected = 0;
 
 function element(tag, text, className = "") {
@@ -58,7 +58,7 @@ function drawBoard(before, after) {
   const squares = after.slice(0, board).flatMap((domain, row) =>
     Array.from({ length: board }, (_, column) => {
       if (!has(domain, column)) return element("div", "", has(before[row], column) ? "pruned" : "gone");
-      return element("div", domain.length === 1 && domain[0][0] === domain[0][1] ? "♛" : "");
+      return element("div", domain.length === 1 && domain[0][0] === domain[0][1] ? piece : "");
     }),
   );
   byId("board").style.cssText = `grid-template-columns: repeat(${board}, 1fr); font-size: ${Math.min(240 / board, 48)}px`;
@@ -72,7 +72,7 @@ function drawDetails() {
   const [before, after] = [domainsAt(node.parent), domainsAt(selected)];
   byId("decision").textContent = `Node ${selected}, depth ${node.depth}: ${node.decision}`;
   const outcomes = { failure: `Failed: ${node.failure}`, solution: "A solution." };
-  byId("outcome").textContent = outcomes[classOf(node)] ?? "No conflict.";
+  byId("outcome").textContent = outcomes[classOf(node)] ?? (node.uncounted ? `A solution that is not counted: ${node.uncounted}.` : "No conflict.");
   byId("outcome").className = classOf(node);
   if (board !== null && board <= WIDEST_BOARD) drawBoard(before, after);
   const rows = variables.map((variable, place) => {
@@ -87,7 +87,7 @@ function drawDetails() {
 function drawRow(index) {
   const node = nodes[index];
   const row = element("div", "", `row ${classOf(node)} ${index === selected ? "selected" : ""}`);
-  const leaf = { failure: "✗", solution: "✓" }[classOf(node)] ?? "·";
+  const leaf = { failure: "✗", solution: "✓" }[classOf(node)] ?? (node.uncounted ? "○" : "·");
   const toggle = element("button", node.size === 1 ? leaf : node.isFolded ? "▸" : "▾");
   toggle.disabled = node.size === 1;
   if (node.size > 1) toggle.ariaExpanded = String(!node.isFolded);
@@ -132,6 +132,6 @@ document.onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (step) select(selected + step);
 };
-const count = (kind) => nodes.filter((node) => classOf(node) === kind).length;
-byId("summary").textContent = `Nodes: ${nodes.length}. Failures: ${count("failure")}. Solutions: ${count("solution")}.`;
+const failures = nodes.filter((node) => node.failure !== null).length;
+byId("summary").textContent = `Nodes: ${nodes.length}. Failures: ${failures}. Solutions: ${solutions}.`;
 select(0);

@@ -1,0 +1,54 @@
+//! Results, in each format.
+
+mod json;
+mod printer;
+mod text;
+
+pub use printer::Printer;
+
+/// The most pictures on a sheet.
+pub const MOST_PICTURES: usize = 1000;
+
+/// How results are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// For people: boards are drawn.
+    #[default]
+    Text,
+    /// One object on one line for each problem.
+    Json,
+    /// A solution on each line.
+    Jsonl,
+    /// One array of boards, each an array of strings.
+    Leetcode,
+    /// A picture.
+    Svg,
+}
+
+impl Format {
+    /// What stands between two solutions.
+    pub fn separator(self) -> &'static [u8] {
+        match self {
+            Self::Text => b"\n",
+            Self::Json => b", ",
+            Self::Leetcode => b",",
+            Self::Jsonl | Self::Svg => b"",
+        }
+    }
+}
+
+/// How the user wants results.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Layout {
+    /// Their format.
+    pub format: Format,
+    /// Whether `text` has the statistics. `json` always has.
+    pub has_stats: bool,
+    /// Whether `text` may use a terminal's colours.
+    pub is_colored: bool,
+    /// What follows "No solution."
+    pub advice: String,
+}

@@ -1,0 +1,224 @@
+//! Answers on the generic engine.
+
+use csp_core::{IntVar, ModelError, Objective, Solutions, Solver, ValueSet, Verdict};
+use csp_problem::{Goal, Problem, Puzzle};
+
+use super::puzzle::Begun;
+use super::rules::Unstated;
+use super::settings::Method;
+use super::{Progress, Question, Run};
+use crate::registry::Instance;
+use crate::{Error, Event, Report, Solution};
+
+/// Puts the engine's solutions in the problem's terms.
+pub(super) struct Names {
+    /// Any solution, but for its values.
+    blank: Solution,
+    pub(super) vars: Vec<IntVar>,
+    objective: Option<Objective>,
+}
+
+impl Names {
+    fn new(problem: &Problem, own: usize) -> Self {
+        let blank = Solution { arrays: problem.arrays[..].into(), own, values: Vec::new(), objective: None };
+        let vars = problem.arrays.iter().flat_map(|array| array.vars.iter().copied()).collect();
+        Self { blank, vars, objective: problem.model.objective() }
+    }
+
+    pub(super) fn of(&self, found: &csp_core::Solution) -> Solution {
+        let objective = self.objective.map(|objective| found.value(objective.var()));
+        Solution { values: found.values(&self.vars), objective, ..self.blank.clone() }
+    }
+
+    pub(super) fn is_maximized(&self) -> Option<bool> {
+        self.objective.map(|objective| matches!(objective, Objective::Maximize(_)))
+    }
+}
+
+/// A search on the generic engine that is under way.
+pub(super) struct Search {
+    /// `None` once it has ended.
+    solutions: Option<Solutions>,
+    names: Names,
+    goal: Goal,
+    /// How many more solutions are wanted.
+    wanted: u64,
+    /// When optimising, the best solution so far.
+    best: Option<Solution>,
+}
+
+impl Search {
+    /// Searches on, and returns the report at the end.
+    pub(super) fn step(&mut self, run: &mut Run) -> Result<Option<Report>, Error> {
+        if let Some(found) = self.solutions.as_mut().and_then(Iterator::next) {
+            match self.goal {
+                Goal::Count => {}
+                Goal::Best => {
+                    (run.emit)(Event::Improvement(self.best.insert(self.names.of(&found)).clone()))?
+                }
+                _ => run.solution(self.names.of(&found))?,
+            }
+            self.wanted -= 1;
+            if self.wanted > 0 {
+                return Ok(None);
+            }
+        }
+        self.best.take().into_iter().try_for_each(|best| run.solution(best))?;
+        let report = |solutions: Solutions| Report::of_search(self.goal, solutions.finish());
+        Ok(self
+            .solutions
+            .take()
+            .map(report)
+            .map(|report| Report { is_maximized: self.names.is_maximized(), ..report }))
+    }
+}
+
+impl Run<'_> {
+    /// States the puzzle and the file's extra rules, and starts to search as the settings say.
+    pub(super) fn begin_generic(&mut self, instance: &dyn Instance) -> Result<Begun, Error> {
+        if self.instruction_set().is_some() {
+            let message =
+                "only a kind's dedicated methods take `simd`, and this run needs the generic engine";
+            return Err(self.error("search.simd", message).hint("set it to \"auto\", or leave it out"));
+        }
+        if let Some(stored) = self.stored_count() {
+            if stored.complete {
+                return Ok(stored.into());
+            }
+            self.progress()(stored.count, 0.0);
+        }
+        let mut problem = Problem::for_file(self.job.goal(), self.has_extra_rules());
+        if self.job.observer.is_some() {
+            problem.keep_rule_names();
+        }
+        let (own, branch_on) = match self.state(instance.puzzle(), &mut problem) {
+            Ok(stated) => stated,
+            Err(unstated) => return self.give_up(unstated).map(Begun::from),
+        };
+        let prefers_best = self.job.goal().is_none() || self.request.question == Question::OptimizeOrSolve;
+        let goal = if prefers_best && problem.model.objective().is_some() { Goal::Best } else { self.goal() };
+        self.check_resumable(goal)?;
+        let solver = branch_on.into_iter().fold(self.solver(instance, &mut problem, goal), Solver::branch_on);
+        let names = Names::new(&problem, own);
+        let is_maximized = names.is_maximized();
+        let blame = |error| self.job.blame(error);
+        let report = match (goal, self.keeper()) {
+            (Goal::Propagate, _) => propagate(&problem, &solver).map_err(blame)?,
+            (Goal::Count, Some(keeper)) => self.count_tree(keeper, &problem, &solver)?,
+            (_, Some(keeper)) => self.improve(keeper, &problem, solver, &names)?,
+            (Goal::Count, None) if self.limit().is_none() => {
+                Report::of_search(goal, solver.count().map_err(blame)?)
+            }
+            (Goal::First, None) => {
+                let outcome = solver.first().map_err(blame)?;
+                let found = outcome.solution.as_ref().map(|found| names.of(found));
+                let objective = found.as_ref().and_then(Solution::objective);
+                found.into_iter().try_for_each(|found| self.solution(found))?;
+                Report { objective, ..Report::of_search(goal, outcome) }
+            }
+            (_, None) => {
+                let (solutions, limit) = match goal {
+                    Goal::Best => (solver.improvements(), None),
+                    Goal::AllBest => (solver.optima(), self.limit()),
+                    _ => (solver.solutions(), self.limit()),
+                };
+                let (solutions, wanted) = (Some(solutions.map_err(blame)?), limit.unwrap_or(u64::MAX));
+                return Ok(Begun::Searching(Box::new(Search { solutions, names, goal, wanted, best: None })));
+            }
+        };
+        Ok(Report { is_maximized, ..report }.into())
+    }
+
+    fn solver(&self, instance: &dyn Instance, problem: &mut Problem, goal: Goal) -> Solver {
+        let settings = &self.job.settings;
+        let mut solver = problem.solver_for_file(settings.names_a_heuristic);
+        if settings.search.method == Method::Free {
+            solver = solver.free_search(true);
+        } else if !settings.names_a_heuristic && matches!(goal, Goal::First | Goal::Best) {
+            // Restarts only slow a listing down.
+            solver = instance.restarts().into_iter().fold(solver, Solver::restarts);
+        }
+        if let Some(make) = &self.job.observer {
+            solver = solver.observe(make(instance.puzzle(), problem, goal));
+        }
+        solver = self.limited(settings.steer(solver));
+        match self.threads() {
+            Some(count) => solver.threads(count),
+            None => solver.auto_threads(),
+        }
+    }
+
+    /// Returns how many arrays are the puzzle's own, and the variables of `branch_on`.
+    fn state(
+        &self,
+        puzzle: &dyn Puzzle,
+        problem: &mut Problem,
+    ) -> Result<(usize, Option<Vec<IntVar>>), Unstated> {
+        puzzle.state(problem).map_err(|error| self.job.blame(error))?;
+        let own = problem.arrays.len();
+        // A stored solution can be printed only once its variables are known.
+        let may_stop = self.request.question != Question::Rehearse && !self.has_stored_solution();
+        let should_stop = || may_stop && self.stop().is_some();
+        Ok((own, self.job.rules.apply(problem, &self.job.document, &should_stop)?))
+    }
+
+    fn give_up(&self, unstated: Unstated) -> Result<Report, Error> {
+        match unstated {
+            Unstated::Error(error) => Err(error),
+            Unstated::Stopped => {
+                let nothing = || Report::new(self.goal(), "generic", 0, false);
+                Ok(Report { stop: self.stop(), ..self.stored_count().unwrap_or_else(nothing) })
+            }
+        }
+    }
+
+    pub(super) fn explain(&self, puzzle: &dyn Puzzle) -> Result<Report, Error> {
+        let state = |problem: &mut Problem| self.state(puzzle, problem).map(drop);
+        let blank = Problem::for_file(Some(Goal::First), self.has_extra_rules());
+        let found = match csp_problem::explain(&blank, state, |solver| self.limited(solver)) {
+            Ok(found) => found,
+            Err(unstated) => return self.give_up(unstated),
+        };
+        let (count, complete) =
+            ((found.verdict == Verdict::Satisfiable).into(), found.verdict == Verdict::Unsatisfiable);
+        let report = Report::new(Goal::First, "generic", count, complete);
+        Ok(Report { conflict: Some(found.conflict), stop: found.stop, stats: found.stats, ..report })
+    }
+
+    /// Gives `solver` the seed and the limits, and has it report its progress.
+    fn limited(&self, solver: Solver) -> Solver {
+        let mut solver = solver.seed(self.seed()).cancel_on(self.control.cancel.clone());
+        solver = self.time_left().into_iter().fold(solver, Solver::time_limit);
+        if let Some(limit) = self.job.settings.search.node_limit {
+            solver = solver.node_limit(limit);
+        }
+        if !self.is_alone() {
+            return solver;
+        }
+        let control = self.control.clone();
+        solver.on_progress(move |&csp_core::Progress { count, nodes, objective, fraction, .. }| {
+            control.publish(Progress { count, nodes, objective, fraction, ..Progress::default() });
+        })
+    }
+}
+
+impl super::Job {
+    pub(super) fn blame(&self, error: ModelError) -> Error {
+        let key = if matches!(error, ModelError::BadSettings(_)) { "search" } else { "problem" };
+        self.document.blame(key, error.into())
+    }
+}
+
+fn propagate(problem: &Problem, solver: &Solver) -> Result<Report, ModelError> {
+    let vars: Vec<IntVar> = problem.outputs().collect();
+    let pruned = solver.propagate(&vars)?;
+    let is_refuted = pruned.domains.is_none() && pruned.stop.is_none();
+    // A run that was stopped has ruled out nothing.
+    let fallback = |&x: &IntVar| if is_refuted { ValueSet::default() } else { problem.model.domain(x) };
+    let mut sets = pruned.domains.unwrap_or_else(|| vars.iter().map(fallback).collect()).into_iter();
+    let outputs = problem.arrays.iter().filter(|array| array.is_output);
+    let domains =
+        outputs.map(|array| (array.clone(), sets.by_ref().take(array.vars.len()).collect())).collect();
+    let report = Report::new(Goal::Propagate, "generic", 0, is_refuted);
+    Ok(Report { domains: Some(domains), stop: pruned.stop, stats: pruned.stats, ..report })
+}

@@ -1,0 +1,22 @@
+//! From a problem file to its results.
+//!
+//! A [`Job`] runs each puzzle through [`Run::begin`]: its kind may answer by a dedicated method; else the puzzle is
+//! stated as a model, and the generic engine searches it.
+
+mod control;
+mod generic;
+mod improve;
+mod job;
+mod orders;
+mod pieces;
+mod puzzle;
+mod resume;
+mod rules;
+mod settings;
+
+pub use control::{Control, Progress};
+pub use job::{Job, Question, Request};
+pub(crate) use orders::WRAPPERS;
+pub use pieces::Pieces;
+pub use puzzle::Run;
+pub use settings::Span;

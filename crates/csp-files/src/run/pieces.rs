@@ -1,0 +1,114 @@
+//! A count by a dedicated method that can be resumed and split.
+
+use std::ops::Range;
+
+use csp_problem::Goal;
+use web_time::Instant;
+
+use super::resume::{MOST_PARTS, OTHER_GOAL, PARTS_PER_UNIT};
+use super::{Progress, Run};
+use crate::saved::{Effort, Entry, PieceCount, State};
+use crate::{Error, Report};
+
+/// A count as pieces, numbered from 0, that can be run apart and in any order. Each has a *tally*, which depends only
+/// on the puzzle, the piece's number and the numbering.
+pub trait Pieces: Sync {
+    /// It is stored beside the tallies, and must change whenever the meaning of a piece's number does.
+    fn numbering(&self) -> u32;
+
+    /// The number of pieces: at least one.
+    fn total(&self) -> u64;
+
+    /// The name of what counts them.
+    fn engine(&self) -> String;
+
+    /// If neighbouring pieces share work, how many should stay together when the count is split.
+    fn shortest_stretch(&self) -> u64 {
+        1
+    }
+
+    /// The count, from the sum of every piece's tally. From fewer pieces, a lower bound.
+    fn solutions(&self, tally: u128) -> u128 {
+        tally
+    }
+
+    /// Runs the pieces in `ranges`, until the run must [stop](Run::stop). `done` gets each finished stretch of them,
+    /// which lies within one of the ranges, with the sum of its tallies.
+    fn run(&self, ranges: Vec<Range<u64>>, done: &mut (dyn FnMut(Range<u64>, u128) + Send));
+}
+
+impl Run<'_> {
+    /// Whether it is a count that must be resumable, which a dedicated method can [count in pieces](Self::count_pieces).
+    pub fn allows_pieces(&self) -> bool {
+        // The generic engine must end what it began.
+        let is_tree = self.stored(|entry| matches!(entry.state, State::Tree(_))) == Some(true);
+        self.keeper().is_some() && self.goal() == Goal::Count && self.leaves_the_method_open() && !is_tree
+    }
+
+    /// The [numbering](Pieces::numbering) of the stored count, if one was begun in pieces. It must be ended under that.
+    pub fn stored_numbering(&self) -> Option<u32> {
+        self.stored(
+            |entry| if let State::Pieces(count) = &entry.state { Some(count.numbering) } else { None },
+        )?
+    }
+
+    /// Runs those of `pieces` that are left, and records each as it ends.
+    ///
+    /// # Errors
+    /// If the run does not [allow pieces](Self::allows_pieces), or its stored progress is of other ones.
+    pub fn count_pieces(&self, pieces: &dyn Pieces) -> Result<Report, Error> {
+        let keeper =
+            self.keeper().ok_or_else(|| Error::failure("only a resumable count is run in pieces"))?;
+        let (total, started) = (pieces.total(), Instant::now());
+        let (mut count, earlier) = match self.stored(Entry::clone) {
+            None => {
+                let left = stretches(pieces, keeper.units);
+                (
+                    PieceCount { numbering: pieces.numbering(), pieces: total, left, tally: 0 },
+                    Effort::default(),
+                )
+            }
+            Some(Entry { state: State::Pieces(count), effort }) => (count, effort),
+            Some(_) => return Err(keeper.refusal(OTHER_GOAL)),
+        };
+        if (count.numbering, count.pieces) != (pieces.numbering(), total) {
+            return Err(keeper.refusal("it numbers the pieces of the count in another way"));
+        }
+        let mut effort = earlier.clone();
+        let entry = |count: &PieceCount, effort: &Effort| Entry {
+            state: State::Pieces(count.clone()),
+            effort: effort.clone(),
+        };
+        let share_done = |entry: &Entry| 1.0 - entry.state.left() as f64 / total as f64;
+        let head_start = share_done(&entry(&count, &effort));
+        if !self.has_stored() {
+            keeper.record(self.index, entry(&count, &effort));
+        }
+        if keeper.units.is_none() {
+            let (index, control) = (self.index, self.control);
+            pieces.run(count.left.clone(), &mut |done, tally| {
+                count.add(done, tally);
+                effort.seconds = earlier.seconds + started.elapsed().as_secs_f64();
+                let entry = entry(&count, &effort);
+                let (count, fraction) = (pieces.solutions(count.tally), Some(share_done(&entry)));
+                control.publish(Progress { count, fraction, head_start, ..Progress::default() });
+                keeper.record(index, entry);
+            });
+        }
+        let complete = count.left.is_empty();
+        let report = Report::new(Goal::Count, pieces.engine(), pieces.solutions(count.tally), complete);
+        Ok(Report { stats: effort.stats(), stop: self.stop().filter(|_| !complete), ..report })
+    }
+}
+
+/// All the pieces, in as many ranges for each of `units`.
+fn stretches(pieces: &dyn Pieces, units: Option<usize>) -> Vec<Range<u64>> {
+    let total = pieces.total();
+    let shortest = pieces.shortest_stretch().max(1);
+    let count = units.map_or(1, |units| {
+        let most = PARTS_PER_UNIT.min(MOST_PARTS / units) as u64;
+        (units as u64 * (total / shortest / units as u64).clamp(1, most)).min(total)
+    });
+    let edge = |at: u64| (u128::from(total) * u128::from(at) / u128::from(count)) as u64;
+    (0..count).map(|at| edge(at)..edge(at + 1)).collect()
+}
