@@ -20,6 +20,8 @@ struct Line<'a> {
     /// The number of squares on it.
     width: usize,
     is_prose: bool,
+    /// Whether it is a row of a sheet with nothing in it.
+    is_empty: bool,
     follows_gap: bool,
 }
 
@@ -53,6 +55,26 @@ fn squares(line: &str) -> Vec<&str> {
         return words;
     }
     words.into_iter().flat_map(|word| word.split_inclusive(|_| true)).collect()
+}
+
+/// A block of a sheet without the empty rows that only make room, where its length shows which those are.
+fn without_spacers<'a>(block: &[Line<'a>]) -> Vec<Line<'a>> {
+    let is_whole = |rows: usize| rows.is_multiple_of(block[0].width.max(1));
+    let above = block.iter().take_while(|line| line.is_empty).count();
+    let below = block[above..].iter().rev().take_while(|line| line.is_empty).count();
+    let (filled, excess) = (block.iter().filter(|line| !line.is_empty), block.len() % block[0].width.max(1));
+    let mut rows: Vec<Line> = match (above, below) {
+        _ if excess == 0 => return block.to_vec(),
+        _ if is_whole(filled.clone().count()) => filled.copied().collect(),
+        _ if above + below == excess => block[above..block.len() - below].to_vec(),
+        (_, 0) if above > excess => block[excess..].to_vec(),
+        (0, _) if below > excess => block[..block.len() - excess].to_vec(),
+        _ => block.to_vec(),
+    };
+    if let Some(first) = rows.first_mut() {
+        first.follows_gap = true;
+    }
+    rows
 }
 
 /// The nine lists of candidates on a line, if that is what it holds.
@@ -150,10 +172,13 @@ impl<'a> Reader<'a> {
         for whole in pieces {
             let (text, is_sheet_row) =
                 (whole.trim(), self.columns.is_some() && whole.matches('\t').count() > 2);
+            // In a sheet with semicolons, a row starts with one if its first square is empty.
+            let is_remark = is_comment(text)
+                && (text.matches(';').count() < 3 || text.split(';').any(|cell| cell.trim().len() > 2));
             if is_heading(text) {
                 is_wanted = text.eq_ignore_ascii_case("[puzzle]");
             }
-            if text.is_empty() && !is_sheet_row || is_heading(text) || is_comment(text) || !is_wanted {
+            if text.is_empty() && !is_sheet_row || is_heading(text) || is_remark || !is_wanted {
                 follows_gap = true;
                 continue;
             }
@@ -184,9 +209,20 @@ impl<'a> Reader<'a> {
                 text.chars().take(4).all(char::is_alphabetic) && text.contains(' ') && n <= 9;
             let is_prose =
                 4 * readable < 3 * width && (2 * readable < width || starts_with_word || n > 9) || width == 0;
-            lines.push(Line { text, width, is_prose, follows_gap: std::mem::take(&mut follows_gap) });
+            follows_gap |= !is_prose && lines.last().is_some_and(|last| last.is_prose);
+            let is_empty = marks.iter().all(|mark| mark.is_empty());
+            lines.push(Line {
+                text,
+                width,
+                is_prose,
+                is_empty,
+                follows_gap: std::mem::take(&mut follows_gap),
+            });
         }
-        lines
+        if !lines.iter().any(|line| line.is_empty) {
+            return lines;
+        }
+        lines.chunk_by(|_, next| !next.is_prose && !next.follows_gap).flat_map(without_spacers).collect()
     }
 
     /// Sixteen squares are a row of a large grid, or the whole of a small one, whose numbers are low and repeat.
@@ -326,7 +362,7 @@ impl<'a> Reader<'a> {
             .filter_map(|game| game.attribute("data"));
         let read = |text| {
             let width = squares(text).len();
-            self.grid(None, &[Line { text, width, is_prose: false, follows_gap: true }])
+            self.grid(None, &[Line { text, width, is_prose: false, is_empty: false, follows_gap: true }])
         };
         let mut puzzles: Vec<_> = games.map(read).collect();
         if puzzles.is_empty() {
