@@ -252,11 +252,7 @@ fn sudoku_is_read_from_sheets_lists_pencil_marks_and_xml() {
         sudoku_rows(|row| format!("{}\t{}\t{}", &row[..3], &row[3..6], &row[6..])),
         sudoku_rows(|row| tabbed(row).replace('\t', ";")),
         format!("Mine{0}\n{0}\n{1}{0}", "\t".repeat(8), sudoku_rows(tabbed)),
-        sudoku_rows(|row| format!("{}\n,,,,,,,,", tabbed(row).replace('\t', ","))).replacen(
-            "\n,,,,,,,,",
-            "",
-            2,
-        ),
+        sudoku_rows(|row| format!("{}\n,,,,,,,,", tabbed(row).replace('\t', ","))),
         format!("board = [{}]", sudoku_rows(|row| format!("['{}'],", joined(row, "', '")))),
         format!("[{}]", sudoku_rows(|row| format!(",[\"{}\"]", joined(row, "\",\"")))).replacen(',', "", 1),
         format!("[{}]", sudoku_rows(|row| format!("[{}],", joined(row, ",").replace('.', "null")))),

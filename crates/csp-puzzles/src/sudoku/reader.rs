@@ -64,7 +64,7 @@ fn without_spacers<'a>(block: &[Line<'a>]) -> Vec<Line<'a>> {
     let below = block[above..].iter().rev().take_while(|line| line.is_empty).count();
     let (filled, excess) = (block.iter().filter(|line| !line.is_empty), block.len() % block[0].width.max(1));
     let mut rows: Vec<Line> = match (above, below) {
-        _ if excess == 0 => return block.to_vec(),
+        _ if excess == 0 && 2 * filled.clone().count() != block.len() => return block.to_vec(),
         _ if is_whole(filled.clone().count()) => filled.copied().collect(),
         _ if above + below == excess => block[above..block.len() - below].to_vec(),
         (_, 0) if above > excess => block[excess..].to_vec(),
@@ -265,8 +265,12 @@ impl<'a> Reader<'a> {
                 // Where blank lines set grids apart, a row too few or too many spoils only its own.
                 let rows = before_prose(n).count();
                 let next_grid = (1..rows).find(|&at| lines[at].follows_gap && run(at, n + 1) == n);
-                let unbroken = Some(run(0, 2 * n))
-                    .filter(|&length| lines[0].follows_gap && n < length && length < n + n / 2);
+                let has_empty_rows = before_prose(2 * n).any(|line| line.is_empty);
+                let unbroken = Some(run(0, 2 * n)).filter(|&length| {
+                    lines[0].follows_gap
+                        && n < length
+                        && length < if has_empty_rows { 2 * n } else { n + n / 2 }
+                });
                 (Some(n), next_grid.or(unbroken).unwrap_or(rows))
             }
             _ if own > Sudoku::MAX_N => (None, 1),
