@@ -84,7 +84,7 @@ fn a_stopped_count_resumes_from_what_it_left() {
 fn every_method_proves_the_shortest_golomb_ruler() {
     for scale in [40, 100_000] {
         let solver = Solver::new(&golomb_ruler(8, scale));
-        let plain = solver.clone().learning(false);
+        let plain = solver.clone().method(Method::Plain);
         let learning = solver.clone().learning(true);
         let methods = [
             solver.clone().threads(3),
@@ -138,7 +138,7 @@ fn limits_stop_each_method_without_a_claim() {
     cancelled.cancel();
     for solver in [
         solver.clone().learning(true),
-        solver.clone().learning(false).threads(2),
+        solver.clone().method(Method::Plain).threads(2),
         solver.clone().threads(2),
         solver,
     ] {

@@ -8,7 +8,11 @@ pub(crate) fn push_if<T: Copy>(list: &mut Vec<T>, item: T, is_wanted: bool) {
     list.truncate(list.len() - usize::from(!is_wanted));
 }
 
-/// The positions of the set bits, lowest first.
+/// The positions of the set bits, lowest first, as in a word from [`Domains::bits`](crate::Domains::bits).
+///
+/// ```
+/// assert!(csp_core::ones(0b1010).eq([1, 3]));
+/// ```
 #[inline(always)]
 pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {

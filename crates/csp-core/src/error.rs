@@ -1,6 +1,6 @@
 //! Why a model or a mix of settings can't be solved.
 
-use crate::{MAX_VALUE, MAX_VARIABLES};
+use crate::{MAX_VALUE, MAX_VARIABLES, Stop};
 
 /// A model or a mix of settings that can't be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,4 +24,13 @@ pub enum ModelError {
     /// The search settings don't fit each other or the question; the text says how.
     #[error("{0}")]
     BadSettings(String),
+    /// A solution breaks what the text names, by the model's own definitions.
+    #[error(
+        "a solution that the search found breaks {0}, so it was withheld; a propagator or a worker has a fault"
+    )]
+    WrongSolution(String),
+    /// A limit was reached while the model was being posted. Pass it on with `?`: the solver reports it as an
+    /// [`Outcome`](crate::Outcome) that was stopped, and never as an error.
+    #[error("a limit was reached before the search began")]
+    Stopped(Stop),
 }

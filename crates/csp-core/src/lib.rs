@@ -20,12 +20,10 @@
 //! | A heuristic | [`VariableOrder`], [`ValueOrder`], [`Branching`], [`RestartPolicy`] |
 //! | A way to propagate | [`PropagationPolicy`], [`QueueOrder`] |
 //! | A view of the search | [`Observer`] |
-//!
-//! In each crate of csp, what these pages show is kept from release to release. What is hidden from them serves the
-//! other crates of csp, and may change in any release.
+//! | A member of free search | [`Worker`](workers::Worker) |
 
 #[macro_use]
-mod cloneable;
+mod boxed;
 
 // Lowest first.
 mod branchless;
@@ -50,10 +48,15 @@ mod search;
 
 mod learn;
 
+mod presolve;
+
+pub mod workers;
+
 mod solve;
 
+pub use branchless::ones;
 pub use domain::Domains;
-pub use engine::{Builder, CheapestFirst, Fifo, QueueOrder, Ticket};
+pub use engine::{Builder, CheapestFirst, Failure, Fifo, Inference, Probe, QueueOrder, Ticket};
 pub use error::ModelError;
 pub use heuristic::{
     Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,
@@ -62,21 +65,14 @@ pub use heuristic::{
     RestartPolicy, SearchEvent, Setback, SmallestDomain, SmallestValue, Split, Step, ValueOrder,
     VariableOrder,
 };
-pub use model::{MAX_VARIABLES, Model, NotEqual, Objective, Predicate, Solution};
+pub use model::{MAX_VARIABLES, Model, NotEqual, Objective, ObjectiveTerms, Predicate, Solution};
 pub use propagate::{
-    Because, Constraint, ConstraintId, Context, Event, Lazy, Priority, Propagator, Reason, Relaxation,
-    Status, Strength, Subscriptions, Unexplained, Why, because,
+    Because, Comparison, Constraint, ConstraintId, Context, Event, Form, Lazy, Priority, Propagator, Reason,
+    Relaxation, Rewrite, Status, Strength, Subscriptions, Unexplained, Why, because,
 };
-pub use search::{Stage, Stats, Subproblem};
+pub use search::{Query, Stage, Stats, Subproblem};
 pub use solve::{
     Answer, Incremental, Method, Outcome, Progress, Pruned, Solutions, Solver, Strategy, Verdict,
 };
 pub use state::{Cancel, Cell, CellArray, Conflict, Stop};
 pub use variable::{Atom, BoolVar, IntVar, MAX_VALUE, Relation, Sum, ValueSet};
-
-/// For the other crates of csp. It is no part of the public API.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::branchless::ones;
-    pub use crate::engine::{Failure, Inference, Probe};
-}

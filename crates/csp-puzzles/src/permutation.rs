@@ -1,7 +1,7 @@
 //! All-different over as many values as variables, where each value must also have a taker.
 
 use csp_constraints::all_different;
-use csp_core::internal::ones;
+use csp_core::ones;
 use csp_core::{
     Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Status, Subscriptions,
     Unexplained,

@@ -2,7 +2,7 @@
 
 /// The positions of the set bits, lowest first.
 pub(crate) fn ones(word: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
-    csp_core::internal::ones(word.into())
+    csp_core::ones(word.into())
 }
 
 /// The lowest `count` bits, for `count` up to 64.

@@ -5,8 +5,6 @@ use std::ops::RangeInclusive;
 
 use fixedbitset::FixedBitSet;
 
-const _: () = assert!(usize::BITS == 64, "the bit set's blocks are read as 64-bit words");
-
 /// The widest span that gets bits.
 const MEDIUM_SPAN: i64 = 1 << 16;
 /// Once the shared set holds this many bits (128 MB), further domains are sparse.
@@ -92,6 +90,16 @@ impl Holes {
         }
     }
 
+    /// Sixty-four bits of the shared set, whose own blocks are as wide as a pointer.
+    #[inline]
+    fn word(&self, at: usize) -> u64 {
+        let blocks = self.bits.as_slice();
+        match usize::BITS {
+            64 => blocks[at] as u64,
+            _ => blocks[2 * at] as u64 | (blocks[2 * at + 1] as u64) << 32,
+        }
+    }
+
     fn sparse_range_around(&self, var: usize, value: i64) -> Option<(i64, i64)> {
         let (&(_, first), &last) = self.sparse.range((var, i64::MIN)..=(var, value)).next_back()?;
         (value <= last).then_some((first, last))
@@ -114,8 +122,9 @@ impl Holes {
         match self.places[var] {
             Place::Unused => 0,
             Place::Bits { shift } => {
-                let (at, words) = ((from + shift) as usize, self.bits.as_slice());
-                (((words[at / 64 + 1] as u128) << 64 | words[at / 64] as u128) >> (at % 64)) as u64
+                let at = (from + shift) as usize;
+                ((u128::from(self.word(at / 64 + 1)) << 64 | u128::from(self.word(at / 64))) >> (at % 64))
+                    as u64
             }
             Place::Sparse => {
                 let start = self.sparse_range_around(var, from).map_or(from, |range| range.0);
@@ -148,7 +157,7 @@ impl Holes {
         if let Place::Bits { shift } = self.places[var] {
             loop {
                 let at = (value + shift) as usize;
-                let run = (self.bits.as_slice()[at / 64] << (63 - at % 64)).leading_ones() as usize;
+                let run = (self.word(at / 64) << (63 - at % 64)).leading_ones() as usize;
                 value -= run as i64;
                 if run <= at % 64 {
                     return value;

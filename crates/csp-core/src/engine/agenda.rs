@@ -62,9 +62,18 @@ impl Agenda {
         self.queue.push(ticket);
     }
 
+    /// The next propagator to run, once the first `literals` of the trail and the pending changes have woken theirs.
+    #[inline(always)]
+    pub(super) fn next_to_run(&mut self, state: &mut State, literals: usize) -> Option<Ticket> {
+        if !state.changed.is_empty() || self.announced < literals {
+            self.wake(state);
+        }
+        self.queue.pop()
+    }
+
     /// Queues the propagators that the pending changes concern.
     #[inline]
-    pub(super) fn wake(&mut self, state: &mut State) {
+    fn wake(&mut self, state: &mut State) {
         let Self { slots, modes, woken, .. } = self;
         let (modes, woken) = (&mut modes[..], &mut woken[..]);
         let (mut work, mut count) = (0, 0);

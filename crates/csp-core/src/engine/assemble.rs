@@ -11,7 +11,8 @@ use crate::propagate::{Boxed, Trigger, UNTAGGED};
 use crate::state::Limits;
 use crate::state::State;
 use crate::{
-    Atom, Builder, ConstraintId, Event, Model, ModelError, Priority, QueueOrder, Strength, Subscriptions,
+    Atom, Builder, ConstraintId, Event, IntVar, Model, ModelError, Priority, QueueOrder, Strength,
+    Subscriptions,
 };
 
 /// How to build an engine.
@@ -19,7 +20,7 @@ use crate::{
 pub(crate) struct Setup {
     pub(crate) strength: Option<Strength>,
     pub(crate) is_learning: bool,
-    /// The textbook modes work from the constraints' definitions, and post nothing.
+    /// The textbook modes work from the constraints' definitions. Only those on one variable shape the domains.
     pub(crate) is_textbook: bool,
     pub(crate) queue: Option<Box<dyn QueueOrder>>,
     pub(crate) facts: Vec<Atom>,
@@ -107,30 +108,44 @@ impl Parts {
 }
 
 impl Engine {
+    /// An engine is whole or does not exist: a limit that comes first gives [`ModelError::Stopped`].
     pub(crate) fn new(model: &Model, setup: Setup) -> Result<Self, ModelError> {
         model.check()?;
         let Setup { strength, is_learning, is_textbook, queue, facts, limits } = setup;
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
+        parts.state.limits = limits;
+        parts.state.domains.all.reserve(model.0.domains.len());
         for values in &model.0.domains {
             parts.state.domains.add(values);
             parts.refuted_by = parts.refuted_by.or(values.is_empty().then_some(None));
         }
         let current = Arc::new(Atom::TRUE);
-        let mut builder =
-            Builder { parts, owner: ConstraintId(0), current, strength, is_learning, guards: Vec::new() };
+        let mut builder = Builder {
+            parts,
+            owner: ConstraintId(0),
+            current,
+            strength,
+            is_learning,
+            guards: Vec::new(),
+            posted: 0,
+        };
         for &fact in &facts {
             model.check_var(fact.var())?;
             builder.assume(fact);
         }
-        let mut stop = None;
-        for id in model.constraints().filter(|_| !is_textbook) {
-            stop = (id.index() % 64 == 63).then(|| limits.reached()).flatten();
-            if stop.is_some() {
-                break;
+        let mut first_private_var = usize::MAX;
+        for id in model.constraints() {
+            let (constraint, vars_before) = (model.constraint(id), builder.all.len());
+            builder.owner = id;
+            if !is_textbook {
+                builder.post_valid(constraint)?;
+            } else if let &[only] = model.distinct_scope(id) {
+                builder.apply_unary(IntVar::at(only as usize), constraint)?;
             }
-            (builder.owner, builder.current) = (id, model.constraint(id).clone());
-            model.constraint(id).post(&mut builder)?;
+            if builder.all.len() > vars_before && constraint.form().hides_anything() {
+                first_private_var = first_private_var.min(vars_before);
+            }
         }
 
         let Parts {
@@ -155,9 +170,8 @@ impl Engine {
         agenda.on_literal = pack(state.literals.len(), &on_literal);
         let edges = Edges::new(&differences, &precedences, &mut state);
         if is_learning {
-            state.log.start(&state.domains);
+            state.graph.start(&state.domains);
         }
-        state.limits = limits;
         Ok(Self {
             size: (count + on_change.len() + clauses.words() + differences.len() + precedences.len()) as u64,
             model_literals: state.literals.len(),
@@ -169,7 +183,9 @@ impl Engine {
             edges,
             agenda,
             is_learning,
-            stop,
+            first_private_var,
+            stop: None,
+            work_limit: u64::MAX,
             next_poll: 0.into(),
             is_fresh: true,
             propagations: 0,

@@ -8,12 +8,16 @@ use super::guarded_edges::{Differ, Precede};
 use crate::propagate::ByDefinition;
 use crate::state::Cause;
 use crate::{
-    Atom, BoolVar, Cell, CellArray, Constraint, ConstraintId, Domains, IntVar, ModelError, Propagator,
+    Atom, BoolVar, Cell, CellArray, Constraint, ConstraintId, Domains, Form, IntVar, ModelError, Propagator,
     Strength, ValueSet,
 };
 
 /// A missing range wider than this becomes a clause over two bounds.
 const WIDEST_REMOVAL: u64 = 1 << 12;
+/// The values of a wider domain are not tried one by one.
+pub(crate) const WIDEST_TRIED: u64 = 1 << 20;
+/// Reading the clock costs about as much as posting a small constraint.
+const POSTS_PER_LOOK: u64 = 16;
 
 /// Takes the propagators, clauses and edges of one constraint. It also shows the domains as known so far.
 ///
@@ -53,6 +57,8 @@ pub struct Builder {
     pub(super) is_learning: bool,
     /// What is posted now applies only where all these hold.
     pub(super) guards: Vec<Atom>,
+    /// How many constraints, and parts of constraints, have been posted.
+    pub(super) posted: u64,
 }
 
 impl Deref for Builder {
@@ -98,10 +104,26 @@ impl Builder {
     /// Those of its [`Constraint::post`].
     pub fn post_shared(&mut self, part: Arc<dyn Constraint>) -> Result<(), ModelError> {
         part.validate()?;
-        let outer = std::mem::replace(&mut self.current, part.clone());
-        let result = part.post(self);
+        self.post_valid(&part)
+    }
+
+    pub(super) fn post_valid(&mut self, constraint: &Arc<dyn Constraint>) -> Result<(), ModelError> {
+        self.posted += 1;
+        if self.posted.is_multiple_of(self.parts.state.limits.interval(POSTS_PER_LOOK)) {
+            self.check_limits()?;
+        }
+        let outer = std::mem::replace(&mut self.current, constraint.clone());
+        let result = constraint.post(self);
         self.current = outer;
         result
+    }
+
+    /// Looks at the time limit and the cancel flags. Call it now and then if posting may take long.
+    ///
+    /// # Errors
+    /// [`ModelError::Stopped`], if a limit has been reached.
+    pub fn check_limits(&self) -> Result<(), ModelError> {
+        self.parts.state.limits.check()
     }
 
     /// Enforces the constraint being posted by trying values against its definition.
@@ -233,9 +255,30 @@ impl Builder {
         BoolVar(IntVar::at(self.parts.state.domains.add(&(0..=1).into())))
     }
 
+    /// Keeps the values of `x` that a constraint on `x` alone allows, with no propagator.
+    pub(super) fn apply_unary(
+        &mut self,
+        x: IntVar,
+        constraint: &Arc<dyn Constraint>,
+    ) -> Result<(), ModelError> {
+        if matches!(constraint.form(), Form::Clause(_) | Form::Member { .. } | Form::Linear { .. }) {
+            return self.post_valid(constraint);
+        } else if self.size(x) <= WIDEST_TRIED {
+            self.check_limits()?;
+            let scope = constraint.scope();
+            let allows = |&value: &i64| {
+                let value_of = |&y: &IntVar| self.value(y).unwrap_or_else(|| x.equals(value).value_for(y));
+                constraint.is_satisfied(&scope.iter().map(value_of).collect::<Vec<_>>())
+            };
+            let allowed = self.values(x).filter(allows).collect();
+            self.restrict(x, &allowed);
+        }
+        Ok(())
+    }
+
     /// Makes an atom true that no constraint owns.
     pub(super) fn assume(&mut self, atom: Atom) {
-        if self.parts.state.apply::<false>(atom, Cause::Decision).is_err() {
+        if self.parts.state.apply::<false>(atom, Cause::Unrecorded).is_err() {
             self.parts.refuted_by.get_or_insert(None);
         }
     }

@@ -116,7 +116,7 @@ impl Clauses {
                 return Ok((!is_trivial).then(|| self.attach(&literals, owner)));
             }
         }
-        state.apply::<LEARN>(open.first().copied().unwrap_or(Atom::FALSE), Cause::Decision).map(|()| None)
+        state.apply::<LEARN>(open.first().copied().unwrap_or(Atom::FALSE), Cause::Unrecorded).map(|()| None)
     }
 
     /// At a root fixpoint, drops the clauses that are satisfied or that `keep` rejects. Clause numbers change.

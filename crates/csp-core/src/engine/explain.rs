@@ -1,4 +1,4 @@
-//! Turns the log's compact causes into the atoms that they stand for.
+//! Turns the implication graph's compact causes into the atoms that they stand for.
 
 use super::Engine;
 use crate::state::Cause;
@@ -6,24 +6,24 @@ use crate::variable::Test;
 use crate::{Atom, IntVar, Why};
 
 impl Engine {
-    /// Appends true atoms that imply `atom`, which follows from the log's entry at `position` and is of its kind.
+    /// Appends true atoms that imply `atom`, which follows from the implication graph's entry at `position` and is of its kind.
     #[inline]
     pub(crate) fn explain(&mut self, position: usize, atom: Atom, out: &mut Vec<Atom>) {
-        self.expand(self.state.log.entries[position].cause, position, atom, out);
+        self.expand(self.state.graph.entries[position].cause, position, atom, out);
     }
 
     /// Appends true atoms that can't hold together.
     pub(crate) fn explain_conflict(&mut self, out: &mut Vec<Atom>) {
-        let (cause, atom) = self.state.log.failure;
-        self.expand(cause, self.state.log.entries.len(), atom.unwrap_or(Atom::FALSE), out);
+        let (cause, atom) = self.state.graph.failure;
+        self.expand(cause, self.state.graph.entries.len(), atom.unwrap_or(Atom::FALSE), out);
         out.extend(atom.filter(|_| !matches!(cause, Cause::Clause(_))).map(|atom| !atom));
     }
 
     #[inline]
     fn expand(&mut self, cause: Cause, position: usize, atom: Atom, out: &mut Vec<Atom>) {
-        let (state, log) = (&self.state, &self.state.log);
+        let (state, graph) = (&self.state, &self.state.graph);
         match cause {
-            Cause::Decision => {}
+            Cause::Decision | Cause::Unrecorded => {}
             Cause::Clause(clause) => {
                 let falsified = self
                     .clauses
@@ -39,19 +39,19 @@ impl Engine {
             Cause::Met => out
                 .extend([Atom::bound(atom.side, atom.value), Atom::bound(atom.side.opposite(), -atom.value)]),
             Cause::Skipped => {
-                let skipped = log.entries[position].old_bound..atom.value;
+                let skipped = graph.entries[position].old_bound..atom.value;
                 out.push(Atom::bound(atom.side, skipped.start));
-                let holes = log.removals_before(atom.side.var(), position);
+                let holes = graph.removals_before(atom.side.var(), position);
                 let holes = holes.filter(|hole| skipped.contains(&atom.side.orient(hole.value)));
                 out.extend(holes.take(skipped.end.abs_diff(skipped.start) as usize));
             }
             Cause::Path => {
                 let decisions =
-                    log.entries[..position].iter().filter(|entry| matches!(entry.cause, Cause::Decision));
+                    graph.entries[..position].iter().filter(|entry| matches!(entry.cause, Cause::Decision));
                 out.extend(decisions.map(|entry| entry.atom));
             }
             Cause::Atoms { propagator, start, end } => {
-                out.extend_from_slice(&log.reasons[start as usize..end as usize]);
+                out.extend_from_slice(&graph.reasons[start as usize..end as usize]);
                 out.extend_from_slice(self.agenda.slots[propagator as usize].guard_atoms());
             }
             Cause::Lazy { propagator, data } => {
@@ -85,7 +85,7 @@ impl Engine {
     /// The weakest atom of the same kind as the entry at `position` that still implies `needed`.
     #[inline]
     pub(crate) fn in_entry_terms(&self, position: usize, needed: Atom) -> Atom {
-        let logged = self.state.log.entries[position].atom;
+        let logged = self.state.graph.entries[position].atom;
         match (logged.test, needed.test) {
             (Test::AtLeast, Test::AtLeast) => needed,
             (Test::AtLeast, Test::NotEqual) => Atom::bound(logged.side, logged.side.orient(needed.value) + 1),

@@ -4,11 +4,12 @@ mod agenda;
 mod assemble;
 mod builder;
 mod clauses;
+mod conflict_sets;
 mod creep;
 mod edges;
 mod explain;
+mod fixpoint;
 mod guarded_edges;
-mod levels;
 mod probe;
 mod queue;
 
@@ -19,15 +20,15 @@ use crate::{Atom, Conflict, ConstraintId, Model};
 use agenda::Agenda;
 pub(crate) use assemble::Setup;
 pub use builder::Builder;
+pub(crate) use builder::WIDEST_TRIED;
 pub(crate) use clauses::{Clauses, Quality};
-use creep::CreepWatch;
+pub(crate) use conflict_sets::{ConflictSet, RemovalCauses};
 use edges::{Edges, FailedEdge};
-pub(crate) use levels::{Ledger, Levels};
 pub use probe::{Failure, Inference, Probe};
 pub use queue::{CheapestFirst, Fifo, QueueOrder, Ticket};
 
 /// The most inferences that learning records on one branch, about 400 MB.
-const LONGEST_LOG: usize = 1 << 23;
+const LARGEST_GRAPH: usize = 1 << 23;
 
 /// What caused the last conflict, in the form that was cheapest to note.
 #[derive(Clone, Copy, Debug)]
@@ -49,74 +50,47 @@ pub(crate) struct Engine {
     pub(crate) is_refuted: bool,
     /// Literals below this number were made by the model, and are never recycled.
     pub(crate) model_literals: usize,
+    /// Two learning engines of one model agree on the meaning of each variable below this one. From here on, a
+    /// constraint that can't be read has made variables of its own, perhaps differently each time.
+    pub(crate) first_private_var: usize,
     /// A rough measure of the model, in the units of work.
     pub(crate) size: u64,
     /// Set when a limit cut propagation short. The `Conflict` that comes with it refutes nothing.
     pub(crate) stop: Option<Stop>,
+    /// Propagation stops once it has done this much work, as if at a node limit.
+    pub(crate) work_limit: u64,
     next_poll: std::cell::Cell<u64>,
     is_fresh: bool,
     pub(crate) propagations: u64,
 }
 
 impl Engine {
-    /// Propagates until nothing changes.
-    #[inline]
-    pub(crate) fn fixpoint(&mut self) -> Result<(), Conflict> {
-        if self.is_refuted || self.stop.is_some() {
-            return Err(Conflict(()));
-        }
-        let result = if self.is_learning { self.run::<true>() } else { self.run::<false>() };
-        let result = if result.is_ok() && std::mem::take(&mut self.is_fresh) {
-            self.look_for_cycles()
-        } else {
-            result
-        };
-        result.inspect_err(|_| self.abandon())
-    }
-
-    #[inline]
-    fn run<const LEARN: bool>(&mut self) -> Result<(), Conflict> {
-        let mut creep = CreepWatch::new(self);
-        loop {
-            if self.state.work >= self.next_poll.get() {
-                self.poll()?;
-                creep.check(self)?;
-            }
-            let Self { state, edges, clauses, .. } = self;
-            if let Err(clause) = clauses.propagate::<LEARN>(state) {
-                return Err(self.blame(Culprit::Clause(clause)));
-            }
-            let followed = if let Some(var) = state.fixed.pop() {
-                edges.follow_fixed::<LEARN>(var, state)
-            } else if let Some(side) = state.raised.pop_front() {
-                edges.follow_raised::<LEARN>(side, state)
-            } else {
-                if !state.changed.is_empty() || self.agenda.announced < clauses.visited {
-                    self.agenda.wake(state);
-                }
-                let Some(ticket) = self.agenda.queue.pop() else { return Ok(()) };
-                self.propagations += 1;
-                if self.agenda.run::<LEARN>(ticket.propagator, state).is_err() {
-                    return Err(self.blame(Culprit::Constraint(Some(ticket.constraint))));
-                }
-                Ok(())
-            };
-            followed.map_err(|edge| self.blame(Culprit::Edge(edge)))?;
-        }
-    }
-
     /// Checks the limits, if enough work has been done since the last time.
     #[cold]
     pub(crate) fn poll(&mut self) -> Result<(), Conflict> {
         if self.state.work >= self.next_poll.get() {
-            self.next_poll.set(self.state.work + POLL_INTERVAL);
-            self.stop = self
-                .state
-                .limits
-                .reached()
-                .or((self.state.log.entries.len() > LONGEST_LOG).then_some(Stop::MemoryLimit));
+            self.next_poll.set(self.state.work + self.state.limits.interval(POLL_INTERVAL));
+            let is_too_large = self.state.graph.entries.len() > LARGEST_GRAPH;
+            self.stop = (self.stop.or_else(|| self.state.limits.reached()))
+                .or(is_too_large.then_some(Stop::MemoryLimit))
+                .or((self.state.work > self.work_limit).then_some(Stop::NodeLimit));
         }
         if self.stop.is_some() { Err(Conflict(())) } else { Ok(()) }
+    }
+
+    /// Like [`poll`](Self::poll), for a long step that is no propagation.
+    #[inline]
+    pub(crate) fn check_limits(&mut self) -> Result<(), Stop> {
+        if self.state.work >= self.next_poll.get() {
+            _ = self.poll();
+        }
+        self.check_not_stopped()
+    }
+
+    /// Tells a conflict that refutes nothing, because a limit caused it, from a real one.
+    #[inline]
+    pub(crate) fn check_not_stopped(&self) -> Result<(), Stop> {
+        self.stop.map_or(Ok(()), Err)
     }
 
     /// Whether a limit has been reached. If so, the next propagation ends the search.

@@ -1,4 +1,4 @@
-//! Propagation by hand, for tests.
+//! Propagation by hand, for tests and for teaching.
 
 use std::ops::Deref;
 
@@ -32,7 +32,7 @@ pub struct Failure {
 /// Applies atoms one at a time and propagates each, with no search. It also shows the domains.
 ///
 /// ```
-/// use csp_core::{Model, NotEqual, internal::Probe};
+/// use csp_core::{Model, NotEqual, Probe};
 ///
 /// let mut model = Model::new();
 /// let (x, y) = (model.int_var(1..=3), model.int_var(1..=3));
@@ -78,7 +78,7 @@ impl Probe {
             let mut reason = Vec::new();
             if engine.is_learning && engine.state.level() > 0 {
                 engine.explain_conflict(&mut reason);
-                reason.extend(matches!(engine.state.log.failure.0, Cause::Decision).then_some(atom));
+                reason.extend(matches!(engine.state.graph.failure.0, Cause::Decision).then_some(atom));
             }
             self.failure = Some((engine.state.level(), Failure { constraint: engine.culprit(), reason }));
         }
@@ -125,8 +125,8 @@ impl Probe {
     /// values is listed with its weakest step too, since learning may ask about either.
     pub fn inferences(&mut self) -> Vec<Inference> {
         let (engine, mut inferences) = (&mut self.engine, Vec::new());
-        for position in 0..engine.state.log.entries.len() {
-            let entry = engine.state.log.entries[position];
+        for position in 0..engine.state.graph.entries.len() {
+            let entry = engine.state.graph.entries[position];
             if entry.level as usize != engine.state.level() || matches!(entry.cause, Cause::Decision) {
                 continue;
             }
@@ -135,9 +135,9 @@ impl Probe {
             for atom in weaker.into_iter().chain([entry.atom]) {
                 let mut reason = Vec::new();
                 engine.explain(position, atom, &mut reason);
-                let (log, domains) = (&engine.state.log, &engine.state.domains);
+                let (graph, domains) = (&engine.state.graph, &engine.state.domains);
                 let held = |&atom: &Atom| {
-                    domains.holds(atom) && log.position(atom, domains).is_none_or(|at| at < position)
+                    domains.holds(atom) && graph.position(atom, domains).is_none_or(|at| at < position)
                 };
                 inferences.push(Inference { atom, reason_held: reason.iter().all(held), reason });
             }

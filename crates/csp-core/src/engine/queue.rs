@@ -24,7 +24,7 @@ impl Ticket {
     }
 }
 
-cloneable_box!(QueueOrder, CloneQueueOrder);
+boxable!(QueueOrder);
 
 /// Decides which woken propagator runs next. Clauses and the kernel's edges always run before any of them.
 ///
@@ -51,7 +51,7 @@ cloneable_box!(QueueOrder, CloneQueueOrder);
 /// assert_eq!(Solver::new(&model).queue(Newest(Vec::new())).count()?.count, 6);
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait QueueOrder: CloneQueueOrder + Send + Sync + 'static {
+pub trait QueueOrder: dyn_clone::DynClone + Send + Sync + 'static {
     /// Takes a ticket that is not in the queue.
     fn push(&mut self, ticket: Ticket);
 

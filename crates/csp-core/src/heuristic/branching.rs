@@ -4,7 +4,7 @@ use super::value_order::{MOST_RANKED, middle};
 use super::{Node, ValueOrder};
 use crate::{Atom, IntVar};
 
-cloneable_box!(Branching, CloneBranching);
+boxable!(Branching);
 
 /// Cuts the domain of the selected variable into branches.
 ///
@@ -28,7 +28,7 @@ cloneable_box!(Branching, CloneBranching);
 /// assert!(solutions.map(|solution| solution.value(x)).eq([3, 2, 1]));
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait Branching: CloneBranching + Send + Sync + 'static {
+pub trait Branching: dyn_clone::DynClone + Send + Sync + 'static {
     /// Appends the branches for `x`, which has two values or more, in the order in which to take them. Each value
     /// must satisfy exactly one, and none may hold already.
     fn branches(&mut self, x: IntVar, values: &mut dyn ValueOrder, node: &Node, branches: &mut Vec<Atom>);

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::engine::{Engine, Ledger};
+use crate::engine::{Engine, RemovalCauses};
 use crate::{Atom, CellArray, ConstraintId, Domains, IntVar, Model, Solution};
 
 /// Something that happened in the search. The [`Node`] that comes with it shows the domains at that moment.
@@ -65,7 +65,7 @@ pub(crate) struct Notes {
     /// In the textbook modes, a cell for each variable: the level at which a branch gave it its value, or 0.
     pub(crate) branched: Option<CellArray>,
     /// Kept in the textbook modes, for backjumping.
-    pub(crate) ledger: Option<Ledger>,
+    pub(crate) removal_causes: Option<RemovalCauses>,
     pub(crate) depth: usize,
     pub(crate) incumbent: Option<Solution>,
     pub(crate) checks: u64,
@@ -80,7 +80,7 @@ impl Notes {
         Self {
             random,
             branched: None,
-            ledger: None,
+            removal_causes: None,
             depth: 0,
             incumbent: None,
             checks: 0,

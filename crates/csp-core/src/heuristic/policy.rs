@@ -3,7 +3,7 @@
 use super::{Node, SearchEvent, Step};
 use crate::{Conflict, Strength};
 
-cloneable_box!(PropagationPolicy, ClonePropagationPolicy);
+boxable!(PropagationPolicy);
 
 /// Decides how much to prune at the root and after each branch.
 ///
@@ -27,7 +27,7 @@ cloneable_box!(PropagationPolicy, ClonePropagationPolicy);
 /// assert_eq!((outcome.verdict, outcome.stats.nodes), (Verdict::Unsatisfiable, 0));
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait PropagationPolicy: ClonePropagationPolicy + Send + Sync + 'static {
+pub trait PropagationPolicy: dyn_clone::DynClone + Send + Sync + 'static {
     /// Prunes, with the tools of [`Step`]. If it calls none, the engine still refuses what is no solution.
     ///
     /// # Errors

@@ -5,6 +5,8 @@ use crate::IntVar;
 use crate::groups::Groups;
 
 const LONGEST_SCAN: usize = 1000;
+/// Up to this many variables, a count and a position fit one number.
+const SHORT_LIST: u64 = 128;
 
 /// Selects by score, for use in a [`VariableOrder`](super::VariableOrder).
 ///
@@ -60,6 +62,31 @@ impl Ranking {
             best = if score <= best.0 { (score, Some(x)) } else { best };
         }
         best.1
+    }
+
+    /// Like [`lowest`](Self::lowest), and faster, for a score that is a whole number. The scan ends early at a
+    /// variable that scores `unbeatable`.
+    #[inline]
+    pub fn lowest_count(
+        &mut self,
+        vars: &[IntVar],
+        node: &Node,
+        unbeatable: u64,
+        count: impl Fn(IntVar) -> u64,
+    ) -> Option<IntVar> {
+        let mut least = u64::MAX;
+        for (&x, at) in vars.iter().zip(0..SHORT_LIST) {
+            // One number for being assigned, the count and the position keeps the comparison free of branches.
+            let key = count(x).min(u64::MAX >> 8) | u64::from(node.is_assigned(x)) << 56;
+            if key == unbeatable {
+                return Some(x);
+            }
+            least = least.min(key * SHORT_LIST + at);
+        }
+        if vars.len() as u64 <= SHORT_LIST {
+            return vars.get((least % SHORT_LIST) as usize).copied();
+        }
+        self.lowest(vars, node, |x| count(x) as i64 as f64)
     }
 
     /// Notes that the score of `x` has changed although its domain has not.

@@ -10,7 +10,7 @@ pub struct Setback {
     pub glue: u32,
 }
 
-cloneable_box!(RestartPolicy, CloneRestartPolicy);
+boxable!(RestartPolicy);
 
 /// Decides when to restart.
 ///
@@ -36,7 +36,7 @@ cloneable_box!(RestartPolicy, CloneRestartPolicy);
 /// assert!(outcome.verdict == Verdict::Unsatisfiable && outcome.stats.restarts > 0);
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait RestartPolicy: CloneRestartPolicy + Send + Sync + 'static {
+pub trait RestartPolicy: dyn_clone::DynClone + Send + Sync + 'static {
     /// Called at each failure. After `true`, the next call belongs to a new run.
     fn should_restart(&mut self, setback: &Setback) -> bool;
 

@@ -3,13 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{Node, Notes};
-use crate::engine::{Engine, Levels};
+use crate::engine::{ConflictSet, Engine, WIDEST_TRIED};
 use crate::propagate::write_value;
 use crate::state::Cause;
 use crate::{Atom, Conflict, ConstraintId, IntVar};
-
-/// Forward checking and singleton consistency leave a wider domain alone until it has shrunk.
-const WIDEST_TRIED: u64 = 1 << 20;
 
 /// The tools of a [`PropagationPolicy`](super::PropagationPolicy), for one node.
 pub struct Step<'a> {
@@ -49,10 +46,9 @@ impl Step<'_> {
         let is_refuted = self.engine.apply(atom, Cause::Decision).and_then(|()| self.fixpoint()).is_err();
         self.engine.backtrack(level);
         if is_refuted && self.engine.stop.is_none() {
-            self.notes
-                .ledger
-                .iter_mut()
-                .for_each(|ledger| ledger.note_removal(level, atom.var(), Levels::up_to(level)));
+            if let Some(removal_causes) = &mut self.notes.removal_causes {
+                removal_causes.note_removal(level, atom.var(), ConflictSet::up_to(level));
+            }
             self.engine.apply(!atom, Cause::Path)?;
         }
         self.fixpoint().map(|()| is_refuted)
@@ -96,15 +92,14 @@ impl Step<'_> {
         for (at, &id) in ids.iter().enumerate() {
             let values = self.assigned_values(id);
             if self.is_broken(id, &values)? {
-                if self.notes.ledger.is_some() {
+                if self.notes.removal_causes.is_some() {
                     let causes =
                         ids[at..].iter().filter_map(|&id| self.causes(id, &self.assigned_values(id)));
                     let earliest =
                         causes.min_by_key(|causes| causes.iter().copied().find(|&other| other != level));
-                    self.notes
-                        .ledger
-                        .iter_mut()
-                        .for_each(|ledger| ledger.conflict = earliest.clone().map(Levels::from_iter));
+                    if let Some(removal_causes) = &mut self.notes.removal_causes {
+                        removal_causes.conflict = earliest.map(ConflictSet::from_iter);
+                    }
                 }
                 return Err(self.engine.fail(Some(id)));
             }
@@ -143,27 +138,33 @@ impl Step<'_> {
         id: ConstraintId,
         values: &[Option<i64>],
     ) -> Result<(), Conflict> {
-        let causes = self.notes.ledger.as_ref().and_then(|_| self.causes(id, values));
-        if let (Some(ledger), Some(causes)) = (&mut self.notes.ledger, causes) {
-            ledger.note_removal(self.engine.state.level(), y, causes.into_iter().collect());
+        let causes = self.notes.removal_causes.as_ref().and_then(|_| self.causes(id, values));
+        if let (Some(removal_causes), Some(causes)) = (&mut self.notes.removal_causes, causes) {
+            removal_causes.note_removal(self.engine.state.level(), y, causes.into_iter().collect());
         }
-        self.engine.apply(y.differs(value), Cause::Decision).map_err(|_| {
-            self.notes.ledger.iter_mut().for_each(|ledger| ledger.conflict = Some(ledger.of_domain(y)));
+        self.engine.apply(y.differs(value), Cause::Unrecorded).map_err(|_| {
+            if let Some(removal_causes) = &mut self.notes.removal_causes {
+                removal_causes.conflict = Some(removal_causes.of_domain(y));
+            }
             self.engine.fail(Some(id))
         })
     }
 
-    /// Removes from unassigned variables each value that would break a constraint on the variable just assigned.
+    /// Removes from unassigned variables each value that would break a constraint on the variable just assigned;
+    /// at the root, a constraint with a constant in its scope.
     ///
     /// # Errors
     /// If a domain is emptied, or a limit was reached.
     pub fn forward_check(&mut self) -> Result<(), Conflict> {
         if self.branch.is_none() {
-            return self.check();
+            self.check()?;
         }
         self.for_each_constraint(|step, id| {
             let (model, mut values) = (step.engine.model.clone(), step.assigned_values(id));
             let scope = model.scope(id);
+            if values.iter().all(Option::is_none) {
+                return Ok(());
+            }
             for y in model.distinct_scope(id).iter().map(|&var| IntVar::at(var as usize)) {
                 if step.node().is_assigned(y) || step.node().size(y) > WIDEST_TRIED {
                     continue;

@@ -6,7 +6,7 @@ use crate::IntVar;
 /// No more values than this are ranked at one node.
 pub(super) const MOST_RANKED: usize = 1 << 16;
 
-cloneable_box!(ValueOrder, CloneValueOrder);
+boxable!(ValueOrder);
 
 /// Orders the values of the variable that is branched on.
 ///
@@ -28,7 +28,7 @@ cloneable_box!(ValueOrder, CloneValueOrder);
 /// assert_eq!(Solver::new(&model).value_order(NearSeven).first()?.solution.unwrap().value(x), 6);
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait ValueOrder: CloneValueOrder + Send + Sync + 'static {
+pub trait ValueOrder: dyn_clone::DynClone + Send + Sync + 'static {
     /// Lower ranks are tried first, and ties go to the lower value.
     fn rank(&mut self, x: IntVar, value: i64, node: &Node) -> f64;
 

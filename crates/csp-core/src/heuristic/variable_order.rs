@@ -3,9 +3,7 @@
 use super::{Degrees, Node, Ranking, SearchEvent};
 use crate::IntVar;
 
-const SHORT_LIST: u64 = 128;
-
-cloneable_box!(VariableOrder, CloneVariableOrder);
+boxable!(VariableOrder);
 
 /// Picks the variable to branch on. It must be `Clone`, since each thread works with its own copy.
 ///
@@ -28,7 +26,7 @@ cloneable_box!(VariableOrder, CloneVariableOrder);
 /// assert_eq!(first.solution.unwrap().values([x, y]), [2, 1]);
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
-pub trait VariableOrder: CloneVariableOrder + Send + Sync + 'static {
+pub trait VariableOrder: dyn_clone::DynClone + Send + Sync + 'static {
     /// One of `vars` that is not [assigned](Node::is_assigned). The first of them never is; others may be.
     /// Any other answer stands for the first.
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar>;
@@ -72,20 +70,9 @@ pub struct SmallestDomain(Ranking);
 
 impl VariableOrder for SmallestDomain {
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
-        // The scan can end at a variable that nothing could beat.
-        let (unbeatable, mut least) = (if node.is_textbook() { 1 } else { 2 }, u64::MAX);
-        for (&x, at) in vars.iter().zip(0..SHORT_LIST) {
-            // One number for the size and the position keeps the comparison free of branches.
-            let size = node.size(x).min(u64::MAX >> 8) | u64::from(node.is_assigned(x)) << 56;
-            if size == unbeatable {
-                return Some(x);
-            }
-            least = least.min(size * SHORT_LIST + at);
-        }
-        if vars.len() as u64 <= SHORT_LIST {
-            return vars.get((least % SHORT_LIST) as usize).copied();
-        }
-        self.0.lowest(vars, node, |x| node.size(x) as i64 as f64)
+        // A fixed variable waits for its branch only in the textbook modes.
+        let unbeatable = if node.is_textbook() { 1 } else { 2 };
+        self.0.lowest_count(vars, node, unbeatable, |x| node.size(x))
     }
 
     fn score(&self, x: IntVar, node: &Node) -> Option<f64> {

@@ -5,7 +5,8 @@ use crate::state::Cause;
 use crate::{Atom, IntVar};
 
 pub(crate) struct Audit {
-    /// Built like the learner's, and given the same bounds and blocked solutions, but never a learned clause.
+    /// Built like the learner's, and given the same bounds and blocked solutions, but never a learned clause, nor
+    /// a limit.
     pub(crate) engine: Engine,
 }
 
@@ -22,11 +23,11 @@ impl Audit {
         let state = &learner.state;
         for &atom in reason {
             let held = state.domains.holds(atom)
-                && state.log.position(atom, &state.domains).is_none_or(|at| at < position);
+                && state.graph.position(atom, &state.domains).is_none_or(|at| at < position);
             assert!(
                 held,
                 "false reason: {atom:?} was not true before {:?}",
-                state.log.entries[position].atom
+                state.graph.entries[position].atom
             );
         }
     }

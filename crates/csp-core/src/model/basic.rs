@@ -1,6 +1,8 @@
 //! The constraints that need no library: an atom, not-equal, and any closure.
 
-use crate::{Atom, Builder, Constraint, IntVar, ModelError};
+use std::sync::Arc;
+
+use crate::{Atom, Builder, Constraint, Form, IntVar, ModelError, Rewrite};
 
 impl Constraint for Atom {
     fn scope(&self) -> Vec<IntVar> {
@@ -15,22 +17,30 @@ impl Constraint for Atom {
         to.clause([*self]);
         Ok(())
     }
+
+    fn form(&self) -> Form<'_> {
+        Form::Clause(std::slice::from_ref(self))
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(by.atom(*self)))
+    }
 }
 
 /// Two variables differ.
 #[derive(Clone, Copy, Debug)]
-pub struct NotEqual(IntVar, IntVar);
+pub struct NotEqual([IntVar; 2]);
 
 impl NotEqual {
     /// `x != y`.
     pub fn new(x: impl Into<IntVar>, y: impl Into<IntVar>) -> Self {
-        Self(x.into(), y.into())
+        Self([x.into(), y.into()])
     }
 }
 
 impl Constraint for NotEqual {
     fn scope(&self) -> Vec<IntVar> {
-        vec![self.0, self.1]
+        self.0.to_vec()
     }
 
     fn is_satisfied(&self, values: &[i64]) -> bool {
@@ -38,8 +48,16 @@ impl Constraint for NotEqual {
     }
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        to.not_equal(self.0, self.1);
+        to.not_equal(self.0[0], self.0[1]);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::AllDifferent(&self.0)
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(self.0.map(|x| by.var(x)))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A problem as the user states it: variables, constraints, and what counts as a solution.
 
 mod basic;
+mod objective;
 mod solution;
 
 use std::ops::RangeInclusive;
@@ -9,36 +10,11 @@ use std::sync::{Arc, OnceLock};
 use crate::groups::Groups;
 use crate::{BoolVar, Constraint, ConstraintId, IntVar, MAX_VALUE, ModelError, ValueSet};
 pub use basic::{NotEqual, Predicate};
+pub use objective::{Objective, ObjectiveTerms};
 pub use solution::Solution;
 
 /// The most variables that a model may have.
 pub const MAX_VARIABLES: usize = 50_000_000;
-
-/// What makes one solution better than another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Objective {
-    /// Smaller values of the variable are better.
-    Minimize(IntVar),
-    /// Larger values of the variable are better.
-    Maximize(IntVar),
-}
-
-impl Objective {
-    /// The variable that is optimised.
-    pub fn var(self) -> IntVar {
-        let (Self::Minimize(x) | Self::Maximize(x)) = self;
-        x
-    }
-
-    /// The same objective as something to minimise.
-    pub(crate) fn cost(self) -> IntVar {
-        match self {
-            Self::Minimize(x) => x,
-            Self::Maximize(x) => -x,
-        }
-    }
-}
 
 /// Which variables meet in which constraints, worked out when a heuristic first asks.
 #[derive(Clone)]
@@ -275,7 +251,7 @@ impl Model {
     }
 
     /// The same variables and outputs, with no constraints and no objective.
-    #[doc(hidden)]
+    #[must_use]
     pub fn without_constraints(&self) -> Self {
         let Contents { domains, outputs, error, .. } = &*self.0;
         let (domains, outputs, error) = (domains.clone(), outputs.clone(), error.clone());
@@ -293,9 +269,36 @@ impl Model {
     /// Whether `solution` meets every domain and every constraint's definition. No propagator takes part.
     /// A model with a mistake accepts nothing.
     pub fn accepts(&self, solution: &Solution) -> bool {
-        self.0.error.is_none()
-            && solution.0.len() == self.0.domains.len()
-            && self.0.domains.iter().zip(&solution.0).all(|(domain, &value)| domain.contains(value))
-            && self.constraints().all(|id| self.constraint(id).is_satisfied(&solution.values(self.scope(id))))
+        self.check_solution(solution).is_ok()
+    }
+
+    /// Like [`accepts`](Self::accepts), and says why not.
+    ///
+    /// # Errors
+    /// The model's mistake, or [`ModelError::WrongSolution`] with the first thing that is broken.
+    pub fn check_solution(&self, solution: &Solution) -> Result<(), ModelError> {
+        self.check()?;
+        let breaks = |what: String| Err(ModelError::WrongSolution(what));
+        if solution.0.len() != self.0.domains.len() {
+            return breaks("the rule that each variable has one value".to_owned());
+        }
+        let mut pairs = self.0.domains.iter().zip(&solution.0);
+        if let Some(var) = pairs.position(|(domain, &value)| !domain.contains(value)) {
+            return breaks(format!("the domain of variable {var}"));
+        }
+        let mut values = Vec::new();
+        for id in self.constraints() {
+            values.clear();
+            values.extend(self.scope(id).iter().map(|&x| solution.value(x)));
+            if !self.constraint(id).is_satisfied(&values) {
+                return breaks(format!("constraint {} ({})", id.index(), self.constraint(id).name()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of variables, and of their places in constraints.
+    pub(crate) fn size(&self) -> u64 {
+        (self.0.domains.len() + self.0.scopes.item_count()) as u64
     }
 }

@@ -106,7 +106,7 @@ impl<const LEARN: bool> Run<'_, LEARN> {
         if LEARN && self.state.level() > 0 {
             reason.store(Destination { state: self.state, propagator: self.propagator }).0
         } else {
-            Cause::Decision
+            Cause::Unrecorded
         }
     }
 }

@@ -2,18 +2,24 @@
 
 mod context;
 mod definition;
+mod form;
 mod reason;
 mod relaxation;
+mod rewrite;
 mod subscriptions;
 
 pub use context::Context;
 pub(crate) use context::Run;
 pub(crate) use definition::{ByDefinition, write_value};
+pub use form::{Comparison, Form};
 pub use reason::{Because, Lazy, Reason, Unexplained, Why, because};
 pub use relaxation::Relaxation;
 pub(crate) use relaxation::Row;
+pub use rewrite::Rewrite;
 pub use subscriptions::{Event, Subscriptions};
 pub(crate) use subscriptions::{Trigger, UNTAGGED};
+
+use std::sync::Arc;
 
 use crate::{Atom, Builder, Conflict, IntVar, ModelError};
 
@@ -72,11 +78,28 @@ pub trait Constraint: Send + Sync + 'static {
         Ok(())
     }
 
+    /// What the rule says, for presolve and workers to reason about. An opaque rule works with all of them, too.
+    fn form(&self) -> Form<'_> {
+        Form::Opaque
+    }
+
+    /// The same rule with each variable replaced as `by` says, and perhaps simpler for the bounds that it shows. With
+    /// `None`, the default, presolve leaves the rule and its variables as they are.
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        let _ = by;
+        None
+    }
+
     /// A short name for traces and messages. By default, the type's.
     fn name(&self) -> &str {
-        let path = std::any::type_name::<Self>().split('<').next().unwrap_or_default();
-        path.rsplit("::").next().unwrap_or_default()
+        short_type_name::<Self>()
     }
+}
+
+/// A type's name, without its path and parameters.
+pub(crate) fn short_type_name<T: ?Sized>() -> &'static str {
+    let path = std::any::type_name::<T>().split('<').next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or_default()
 }
 
 /// Names one constraint of a model.

@@ -1,6 +1,6 @@
 //! Reasons: the true atoms that, with the constraint, imply an inference. Plain search never builds one.
 
-use crate::state::{Cause, Log, State};
+use crate::state::{Cause, ImplicationGraph, State};
 use crate::variable::Side;
 use crate::{Atom, Domains, IntVar};
 
@@ -11,9 +11,13 @@ mod sealed {
         pub(crate) state: &'a mut super::State,
         pub(crate) propagator: u32,
     }
+
+    pub trait Store {
+        fn store(self, to: Destination) -> Stored;
+    }
 }
 pub(super) use sealed::Destination;
-use sealed::Stored;
+use sealed::{Store, Stored};
 
 /// Why an inference holds: an array or slice of atoms, [`because`], [`Lazy`] or [`Unexplained`].
 ///
@@ -28,21 +32,24 @@ use sealed::Stored;
 ///     cx.set_min(total, least, because(|why| parts.iter().for_each(|&x| why.push_min(x))))
 /// }
 /// ```
-pub trait Reason {
-    #[doc(hidden)]
-    fn store(self, to: Destination) -> Stored;
-}
+pub trait Reason: Store {}
 
-impl Reason for &[Atom] {
+impl Reason for &[Atom] {}
+impl<const N: usize> Reason for [Atom; N] {}
+impl<F: FnOnce(&mut Why)> Reason for Because<F> {}
+impl Reason for Lazy {}
+impl Reason for Unexplained {}
+
+impl Store for &[Atom] {
     #[inline]
     fn store(self, Destination { state, propagator }: Destination) -> Stored {
-        let start = state.log.reasons.len() as u32;
-        state.log.reasons.extend_from_slice(self);
+        let start = state.graph.reasons.len() as u32;
+        state.graph.reasons.extend_from_slice(self);
         Stored(Cause::Atoms { propagator, start, end: start + self.len() as u32 })
     }
 }
 
-impl<const N: usize> Reason for [Atom; N] {
+impl<const N: usize> Store for [Atom; N] {
     #[inline]
     fn store(self, to: Destination) -> Stored {
         self.as_slice().store(to)
@@ -59,16 +66,16 @@ pub fn because<F: FnOnce(&mut Why)>(build: F) -> Because<F> {
     Because(build)
 }
 
-impl<F: FnOnce(&mut Why)> Reason for Because<F> {
+impl<F: FnOnce(&mut Why)> Store for Because<F> {
     #[inline]
     fn store(self, Destination { state, propagator }: Destination) -> Stored {
-        let mut atoms = std::mem::take(&mut state.log.reasons);
+        let mut atoms = std::mem::take(&mut state.graph.reasons);
         let start = atoms.len() as u32;
         let mut why = Why::new(state, usize::MAX, &mut atoms);
         (self.0)(&mut why);
         let blames_scope = why.blames_scope;
         let end = atoms.len() as u32;
-        state.log.reasons = atoms;
+        state.graph.reasons = atoms;
         Stored(if blames_scope {
             Cause::Unexplained { propagator }
         } else {
@@ -82,7 +89,7 @@ impl<F: FnOnce(&mut Why)> Reason for Because<F> {
 #[derive(Clone, Copy, Debug)]
 pub struct Lazy(pub u64);
 
-impl Reason for Lazy {
+impl Store for Lazy {
     #[inline]
     fn store(self, to: Destination) -> Stored {
         Stored(Cause::Lazy { propagator: to.propagator, data: self.0 })
@@ -93,7 +100,7 @@ impl Reason for Lazy {
 #[derive(Clone, Copy, Debug)]
 pub struct Unexplained;
 
-impl Reason for Unexplained {
+impl Store for Unexplained {
     #[inline]
     fn store(self, to: Destination) -> Stored {
         Stored(Cause::Unexplained { propagator: to.propagator })
@@ -104,7 +111,7 @@ impl Reason for Unexplained {
 #[derive(Debug)]
 pub struct Why<'a> {
     domains: &'a Domains,
-    log: &'a Log,
+    graph: &'a ImplicationGraph,
     position: usize,
     atoms: &'a mut Vec<Atom>,
     pub(crate) blames_scope: bool,
@@ -114,12 +121,12 @@ pub struct Why<'a> {
 impl<'a> Why<'a> {
     #[inline]
     pub(crate) fn new(state: &'a State, position: usize, atoms: &'a mut Vec<Atom>) -> Self {
-        Self { domains: &state.domains, log: &state.log, position, atoms, blames_scope: false, work: 0 }
+        Self { domains: &state.domains, graph: &state.graph, position, atoms, blames_scope: false, work: 0 }
     }
 
     #[inline]
     fn is_present(&self) -> bool {
-        self.position >= self.log.entries.len()
+        self.position >= self.graph.entries.len()
     }
 
     /// The least value that `x` had.
@@ -127,7 +134,7 @@ impl<'a> Why<'a> {
     pub fn min(&self, x: IntVar) -> i64 {
         match self.is_present() {
             true => self.domains.min(x),
-            false => self.log.lower_before(x.side, self.position, self.domains) + x.offset,
+            false => self.graph.lower_before(x.side, self.position, self.domains) + x.offset,
         }
     }
 
@@ -140,7 +147,7 @@ impl<'a> Why<'a> {
     /// The least value that `x` had before any decision. A bound that weak costs a reason nothing.
     #[inline]
     pub fn root_min(&self, x: IntVar) -> i64 {
-        self.log.root_lower(x.side) + x.offset
+        self.graph.root_lower(x.side) + x.offset
     }
 
     /// Whether `atom` held.
@@ -148,7 +155,7 @@ impl<'a> Why<'a> {
     pub fn holds(&self, atom: Atom) -> bool {
         self.domains.holds(atom)
             && (self.is_present()
-                || self.log.position(atom, self.domains).is_none_or(|at| at < self.position))
+                || self.graph.position(atom, self.domains).is_none_or(|at| at < self.position))
     }
 
     /// Adds an atom that held.
@@ -183,7 +190,7 @@ impl<'a> Why<'a> {
         let inside = self.min(plain)..self.max(plain);
         self.push_bounds(plain);
         if !inside.is_empty() {
-            let holes = self.log.removals_before(x.index(), self.position);
+            let holes = self.graph.removals_before(x.index(), self.position);
             self.atoms.extend(holes.filter(|hole| inside.contains(&hole.value)));
         }
     }

@@ -1,10 +1,13 @@
-//! What searches for one best or one first solution tell each other: bounds, the best solution, and short clauses.
+//! What the searches for one query tell each other: the best solution, a lower bound, and short clauses.
+//!
+//! Every solution passes through here on its way out, and is checked here.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::{Atom, IntVar, Solution};
+use super::Turn;
+use crate::{Atom, IntVar, Model, ModelError, Solution, Stop};
 
 /// A reader that falls further behind than this misses clauses, which costs it only speed.
 const CLAUSES_KEPT: usize = 1 << 14;
@@ -20,15 +23,20 @@ struct Board {
 pub(crate) struct Exchange {
     /// What is minimised, if anything.
     pub(crate) cost: Option<IntVar>,
+    /// The model as stated and the given facts, if each solution is to be checked against them.
+    definitions: Option<(Model, Vec<Atom>)>,
+    /// The map back from presolve: each variable that it has removed, with what stands for it.
+    pub(crate) aliases: OnceLock<Vec<(usize, IntVar)>>,
+    pub(crate) error: OnceLock<ModelError>,
     best: AtomicI64,
-    /// No solution that is still to be found costs less.
-    floor: AtomicI64,
+    lower_bound: AtomicI64,
     board: Mutex<Board>,
 }
 
 impl Exchange {
-    pub(crate) fn new(cost: Option<IntVar>) -> Self {
-        Self { cost, best: i64::MAX.into(), floor: i64::MIN.into(), board: Mutex::default() }
+    pub(crate) fn new(cost: Option<IntVar>, definitions: Option<(Model, Vec<Atom>)>) -> Self {
+        let (aliases, error, board) = Default::default();
+        Self { cost, definitions, aliases, error, best: i64::MAX.into(), lower_bound: i64::MIN.into(), board }
     }
 
     fn board(&self) -> MutexGuard<'_, Board> {
@@ -50,8 +58,31 @@ impl Exchange {
         self.board().incumbent.clone()
     }
 
-    /// Whether `solution` is worth reporting: there is no objective, or it is the best so far.
-    pub(crate) fn offer(&self, solution: &Solution) -> bool {
+    /// Takes in a search's report. A solution comes out in the stated model's terms, unless a better one is known.
+    pub(crate) fn receive(&self, turn: Turn) -> Turn {
+        let Turn::Found(mut solution) = turn else { return turn };
+        for &(var, stand_in) in self.aliases.get().into_iter().flatten() {
+            if var.max(stand_in.index()) < solution.0.len() {
+                solution.0[var] = solution.value(stand_in);
+            }
+        }
+        match self.check(&solution) {
+            Err(error) => Turn::Stopped(self.fail(error)),
+            Ok(()) if self.keep_if_best(&solution) => Turn::Found(solution),
+            Ok(()) => Turn::Paused,
+        }
+    }
+
+    fn check(&self, solution: &Solution) -> Result<(), ModelError> {
+        let Some((model, facts)) = &self.definitions else { return Ok(()) };
+        model.check_solution(solution)?;
+        match facts.iter().find(|&&fact| !solution.holds(fact)) {
+            Some(fact) => Err(ModelError::WrongSolution(format!("the given fact {fact:?}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn keep_if_best(&self, solution: &Solution) -> bool {
         let Some(cost) = self.cost.map(|cost| solution.value(cost)) else { return true };
         let mut board = self.board();
         let improves = cost < self.best.fetch_min(cost, Ordering::AcqRel);
@@ -61,16 +92,34 @@ impl Exchange {
         improves
     }
 
-    pub(crate) fn raise_floor(&self, floor: i64) {
-        self.floor.fetch_max(floor, Ordering::Relaxed);
+    /// How a search ends that has met `error`. The first that is more than a limit is kept.
+    pub(crate) fn fail(&self, error: ModelError) -> Stop {
+        match error {
+            ModelError::Stopped(stop) => stop,
+            error => {
+                self.error.get_or_init(|| error);
+                Stop::Error
+            }
+        }
+    }
+
+    /// Notes that no solution that beats the best one costs less than `bound`.
+    pub(crate) fn raise_lower_bound(&self, bound: i64) {
+        self.lower_bound.fetch_max(bound, Ordering::AcqRel);
     }
 
     /// A cost that no solution beats.
-    pub(crate) fn floor(&self) -> Option<i64> {
-        Some(self.floor.load(Ordering::Relaxed).min(self.best())).filter(|&floor| floor != i64::MIN)
+    pub(crate) fn lower_bound(&self) -> Option<i64> {
+        Some(self.lower_bound.load(Ordering::Acquire).min(self.best())).filter(|&bound| bound != i64::MIN)
     }
 
-    /// Shares a clause that follows from the model and from [`Self::improvement`].
+    /// Whether the two bounds have met, so that the best solution is optimal.
+    pub(crate) fn is_closed(&self) -> bool {
+        let best = self.best();
+        best != i64::MAX && self.lower_bound.load(Ordering::Acquire) >= best
+    }
+
+    /// Shares a clause that follows from the model and from the two bounds.
     pub(crate) fn publish(&self, author: usize, clause: Vec<Atom>) {
         let mut board = self.board();
         board.clauses.push_back((author, clause));

@@ -72,6 +72,12 @@ pub(crate) struct Plan {
     pub(crate) stages: Vec<Stage>,
     /// The stages from here on only complete a solution: one way of finishing them is enough.
     pub(crate) first_completing: usize,
+    /// This many stages, at least one, hold the choices that the model or the user regards as its own.
+    pub(crate) decision_stages: usize,
+    /// Whether the model has an order of its own, or one was named.
+    pub(crate) has_own_order: bool,
+    /// Whether a value order or a branching was named, which then holds under learning too.
+    pub(crate) has_value_order: bool,
     pub(crate) policy: Box<dyn PropagationPolicy>,
     pub(crate) observer: Option<Arc<Mutex<dyn Observer>>>,
     pub(crate) seed: u64,
@@ -105,7 +111,9 @@ impl Guide {
             notes.branched = Some(state.cells.add((0..count).map(|var| i64::from(var == 0))));
         }
         plan.stages.push(Stage::new((engine.model.0.domains.len()..count).map(IntVar::at)));
-        let (mut vars, mut stage_at, mut stage_ends) = (Vec::new(), Vec::new(), Vec::new());
+        let total = plan.stages.iter().map(|stage| stage.vars.len()).sum();
+        let (mut vars, mut stage_at, mut stage_ends) =
+            (Vec::with_capacity(total), Vec::with_capacity(total), Vec::new());
         for (stage, index) in plan.stages.iter_mut().zip(0..) {
             vars.extend(std::mem::take(&mut stage.vars));
             stage_at.resize(vars.len(), index);
@@ -133,11 +141,6 @@ impl Guide {
     #[inline]
     pub(crate) fn node<'a>(&'a self, engine: &'a Engine) -> Node<'a> {
         Node { engine, notes: &self.notes }
-    }
-
-    /// The variables of the first stages, up to about where the model's own choices end.
-    pub(crate) fn leading_vars(&self, stages: usize) -> &[IntVar] {
-        &self.vars[..self.stage_ends[stages.clamp(1, self.stage_ends.len()) - 1]]
     }
 
     /// Appends the branches of the next choice and returns its variable, or `None` at a solution.

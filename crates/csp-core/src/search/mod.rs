@@ -1,20 +1,18 @@
-//! Backtracking search. `tree` is the loop; `guide` asks the heuristics; `stack` holds the open choices.
-//! `detour` and `repair` are the other strategies.
+//! Backtracking search. `tree` is depth-first search; `guide` asks the heuristics; `stack` holds the open choices.
+//! `backjumping` has the tree searches that leave the depth-first order.
 
-mod detour;
+mod backjumping;
 mod exchange;
 mod guide;
-mod repair;
 mod stack;
 mod stats;
 mod subproblem;
 mod tree;
 
-pub(crate) use detour::Detour;
+pub(crate) use backjumping::Backjumping;
 pub(crate) use exchange::Exchange;
 pub use guide::Stage;
 pub(crate) use guide::{Guide, Plan};
-pub(crate) use repair::Repair;
 pub(crate) use stack::Stack;
 pub use stats::Stats;
 pub use subproblem::Subproblem;
@@ -22,18 +20,45 @@ pub(crate) use tree::Tree;
 
 use crate::{Solution, Stop};
 
+/// What is asked about a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Query {
+    /// Any one solution.
+    First,
+    /// Every solution.
+    All,
+    /// The number of solutions.
+    Count,
+    /// Ever better solutions, up to a best one.
+    Best,
+    /// Every best solution.
+    AllBest,
+}
+
+impl Query {
+    /// Whether one solution answers it, so that others may be passed over.
+    pub(crate) fn seeks_one(self) -> bool {
+        matches!(self, Self::First | Self::Best)
+    }
+}
+
 /// Why a search has handed control back.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
+#[non_exhaustive]
+pub enum Turn {
+    /// It has found a solution.
     Found(Solution),
-    /// Its share of work is spent.
+    /// It has done its share of work for now.
     Paused,
+    /// It has proved that there is no further solution, or when optimising no better one.
     Exhausted,
+    /// It has reached a limit, and can't go on.
     Stopped(Stop),
 }
 
-/// A search that can be run a little at a time, so that several can share a thread.
-pub(crate) trait Search: Send {
+/// All the searching that answers one query, run a little at a time.
+pub(crate) trait Runner: Send {
     /// Searches until it has done about `work` more, or has something to report.
     fn advance(&mut self, work: u64) -> Turn;
 

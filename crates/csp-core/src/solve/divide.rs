@@ -1,11 +1,12 @@
 //! Cuts a count into many parts, as in embarrassingly parallel search (Régin, Rezgui and Malapert, 2013).
 
 use std::collections::VecDeque;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::Solver;
-use super::method::{Goal, Job};
-use crate::{ModelError, Subproblem};
+use super::start::stated_tree;
+use crate::{ModelError, Query, Subproblem};
 
 /// Reaching a part takes a step for each atom, so a tree that is all trunk is not followed to its end.
 const DEEPEST: usize = 256;
@@ -33,7 +34,10 @@ impl Solver {
     /// As for [`count`](Self::count) under [`within`](Self::within).
     pub fn divide(&self, parts: usize) -> Result<Vec<Subproblem>, ModelError> {
         let mut open = VecDeque::from(self.subproblems.clone().unwrap_or(vec![Subproblem::default()]));
-        let mut tree = Job::new(&self.clone().within(open.clone()), Goal::Count, Instant::now())?.tree(0)?;
+        let Ok(mut tree) = stated_tree(&self.clone().within(open.clone()), Query::Count, Instant::now())?
+        else {
+            return Ok(open.into());
+        };
         let mut whole = Vec::new();
         for _ in 0..parts.saturating_mul(TRIES).max(2 * DEEPEST) {
             let is_short = whole.len() + open.len() < parts;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Solution, Stats, Stop, Subproblem, ValueSet};
+use crate::{ModelError, Solution, Stats, Stop, Subproblem, ValueSet};
 
 /// What is known of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +37,21 @@ pub enum Method {
     Plain,
     /// Clause learning.
     Learning,
-    /// Both, sharing the effort.
+    /// Several [workers](crate::workers), sharing the effort.
     Free,
     /// Local search.
     Local,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Plain => "plain",
+            Self::Learning => "learning",
+            Self::Free => "free",
+            Self::Local => "local",
+        })
+    }
 }
 
 /// The result of a search, or of its part so far.
@@ -61,6 +72,8 @@ pub struct Outcome {
     pub bound: Option<i64>,
     /// What ended the search early, if anything did.
     pub stop: Option<Stop>,
+    /// With [`Stop::Error`], what went wrong. Whatever was reported before it stands.
+    pub error: Option<ModelError>,
     /// After a count by plain search without restarts, what is left. [`Solver::within`](crate::Solver::within) resumes it.
     pub remaining: Option<Vec<Subproblem>>,
     /// What ran.

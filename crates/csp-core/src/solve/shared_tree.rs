@@ -8,23 +8,22 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
-use super::method::{Goal, Job};
-use super::{PATIENCE, SLICE};
-use crate::search::{Search, Stack, Tree, Turn};
-use crate::{ModelError, Solution, Stats, Stop, Subproblem};
+use crate::search::{Runner, Stack, Tree, Turn};
+use crate::workers::{PATIENCE, SLICE, Task, join};
+use crate::{ModelError, Query, Solution, Stats, Stop, Subproblem};
 
 /// Threads wait once the solutions not yet taken hold this many values (16 MB).
 const BUFFERED_VALUES: usize = 1 << 21;
 
-enum Task {
+enum Work {
     Waiting(Stack),
     Running { thread: usize, share_left: f64 },
     Done,
 }
 
 struct Segment {
-    task: Task,
-    /// Solutions that come before whatever the task has left.
+    work: Work,
+    /// Solutions that come before whatever `work` has left.
     found: Vec<Solution>,
 }
 
@@ -47,12 +46,12 @@ impl Board {
     fn position_of(&self, owner: usize) -> Option<usize> {
         self.segments
             .iter()
-            .position(|segment| matches!(segment.task, Task::Running { thread, .. } if thread == owner))
+            .position(|segment| matches!(segment.work, Work::Running { thread, .. } if thread == owner))
     }
 }
 
 struct Shared {
-    job: Arc<Job>,
+    task: Task,
     board: Mutex<Board>,
     changed: Condvar,
 }
@@ -67,25 +66,25 @@ impl Shared {
     }
 
     fn keeps_order(&self) -> bool {
-        matches!(self.job.goal, Goal::First | Goal::All)
+        matches!(self.task.brief.query, Query::First | Query::All)
     }
 
     /// Gives `tree` its next segment, or keeps its present one, once there is room. `false` ends the thread.
     fn claim(&self, tree: &mut Tree, thread: usize) -> bool {
         let mut board = self.lock();
         while board.stop.is_none() {
-            let is_waiting = |segment: &Segment| matches!(segment.task, Task::Waiting(_));
+            let is_waiting = |segment: &Segment| matches!(segment.work, Work::Waiting(_));
             match board.position_of(thread).or_else(|| board.segments.iter().position(is_waiting)) {
                 Some(position) if board.has_room(position) => {
-                    let task = &mut board.segments[position].task;
-                    if let Task::Waiting(stack) = task {
+                    let work = &mut board.segments[position].work;
+                    if let Work::Waiting(stack) = work {
                         let share_left = stack.share_left();
                         tree.resume(std::mem::take(stack));
-                        *task = Task::Running { thread, share_left };
+                        *work = Work::Running { thread, share_left };
                     }
                     return true;
                 }
-                None if board.segments.iter().all(|segment| matches!(segment.task, Task::Done)) => {
+                None if board.segments.iter().all(|segment| matches!(segment.work, Work::Done)) => {
                     return false;
                 }
                 _ => {}
@@ -95,7 +94,7 @@ impl Shared {
             board.idle -= 1;
         }
         if let Some(position) = board.position_of(thread) {
-            board.segments[position].task = Task::Waiting(tree.unexplored());
+            board.segments[position].work = Work::Waiting(tree.unexplored());
         }
         false
     }
@@ -105,13 +104,13 @@ impl Shared {
         let (before, mut found, mut values) = (tree.work(), Vec::new(), 0);
         let mut turn = tree.advance(0);
         // Getting back to a deep node must stay a small part of the work.
-        let end = tree.work() + self.job.paced((2 * SLICE).max(32 * (tree.work() - before)));
+        let end = tree.work() + self.task.paced((2 * SLICE).max(32 * (tree.work() - before)));
         loop {
             if let Turn::Found(solution) = turn {
                 (turn, values) = (Turn::Paused, values + solution.0.len());
                 found.push(solution);
             }
-            let is_urgent = !found.is_empty() && self.job.goal != Goal::All;
+            let is_urgent = !found.is_empty() && self.task.brief.query != Query::All;
             if turn != Turn::Paused || tree.work() >= end || values > BUFFERED_VALUES / 32 || is_urgent {
                 break;
             }
@@ -123,18 +122,19 @@ impl Shared {
         let stats = tree.stats();
         let mut board = self.lock();
         let Some(position) = board.position_of(thread) else { return };
-        let gives = turn == Turn::Paused && self.job.threads > 1 && (self.keeps_order() || board.idle > 0);
+        let gives =
+            turn == Turn::Paused && self.task.brief.threads > 1 && (self.keeps_order() || board.idle > 0);
         for (stack, after) in
             gives.then(|| tree.share(self.keeps_order())).into_iter().flatten().zip(position + 1..)
         {
-            board.segments.insert(after, Segment { task: Task::Waiting(stack), found: Vec::new() });
+            board.segments.insert(after, Segment { work: Work::Waiting(stack), found: Vec::new() });
         }
         board.stats[thread] = stats;
         board.buffered += values;
         board.segments[position].found.append(&mut found);
-        board.segments[position].task = match turn {
-            Turn::Exhausted => Task::Done,
-            _ => Task::Running { thread, share_left: tree.share_left().unwrap_or(0.0) },
+        board.segments[position].work = match turn {
+            Turn::Exhausted => Work::Done,
+            _ => Work::Running { thread, share_left: tree.share_left().unwrap_or(0.0) },
         };
         if let Turn::Stopped(stop) = turn {
             board.stop.get_or_insert(stop);
@@ -164,40 +164,47 @@ pub(super) struct SharedTree {
     shared: Arc<Shared>,
     /// The first tree starts alone on the caller's thread, so that an easy problem costs no threads.
     alone: Option<Tree>,
+    /// With only one thread, the caller's own takes up one segment after another.
+    inline: Option<Tree>,
     threads: Vec<JoinHandle<()>>,
     ready: std::vec::IntoIter<Solution>,
 }
 
 impl SharedTree {
-    pub(super) fn new(job: Arc<Job>) -> Result<Self, ModelError> {
-        let alone = Some(job.tree(0)?);
-        let segments = match &job.solver.subproblems {
-            None => vec![Task::Running { thread: 0, share_left: 1.0 }],
-            Some(parts) => {
-                parts.iter().map(|part| Task::Waiting(Stack::of(part, &job.solver.model))).collect()
-            }
+    pub(super) fn new(task: Task, parts: Option<&[Subproblem]>) -> Result<Self, ModelError> {
+        let (alone, threads) = (Some(task.tree()?), task.brief.threads);
+        let segments = match parts {
+            None => vec![Work::Running { thread: 0, share_left: 1.0 }],
+            Some(parts) => parts.iter().map(|part| Work::Waiting(Stack::of(part, task.model()))).collect(),
         };
-        let segments = segments.into_iter().map(|task| Segment { task, found: Vec::new() }).collect();
+        let segments = segments.into_iter().map(|work| Segment { work, found: Vec::new() }).collect();
         let board =
-            Mutex::new(Board { segments, stats: vec![Stats::default(); job.threads], ..Board::default() });
-        let shared = Arc::new(Shared { job, board, changed: Condvar::new() });
-        let mut search = Self { shared, alone, threads: Vec::new(), ready: Vec::new().into_iter() };
-        if search.shared.job.solver.subproblems.is_some() {
+            Mutex::new(Board { segments, stats: vec![Stats::default(); threads], ..Board::default() });
+        let shared = Arc::new(Shared { task, board, changed: Condvar::new() });
+        let mut search =
+            Self { shared, alone, inline: None, threads: Vec::new(), ready: Vec::new().into_iter() };
+        if threads == 1 {
+            search.inline = search.alone.take();
+        } else if parts.is_some() {
             search.spawn();
         }
         Ok(search)
     }
 
     fn spawn(&mut self) {
-        self.shared.lock().running = self.shared.job.threads;
-        for thread in 0..self.shared.job.threads {
+        self.shared.lock().running = self.shared.task.brief.threads;
+        for thread in 0..self.shared.task.brief.threads {
             let (presence, tree) = (Presence(self.shared.clone()), self.alone.take());
             self.threads.push(std::thread::spawn(move || {
                 let shared = &presence.0;
-                let Some(mut tree) = tree.or_else(|| shared.job.tree(thread).ok()) else { return };
-                shared.lock().stats[thread] = tree.stats();
-                while shared.claim(&mut tree, thread) {
-                    shared.work(&mut tree, thread);
+                match tree.map_or_else(|| shared.task.on_thread(thread).tree(), Ok) {
+                    Ok(mut tree) => {
+                        shared.lock().stats[thread] = tree.stats();
+                        while shared.claim(&mut tree, thread) {
+                            shared.work(&mut tree, thread);
+                        }
+                    }
+                    Err(error) => _ = shared.lock().stop.get_or_insert(shared.task.exchange().fail(error)),
                 }
             }));
         }
@@ -210,7 +217,7 @@ impl SharedTree {
             if is_next {
                 ready.append(&mut segment.found);
             }
-            let is_spent = matches!(segment.task, Task::Done) && segment.found.is_empty();
+            let is_spent = matches!(segment.work, Work::Done) && segment.found.is_empty();
             is_next &= is_spent || !self.shared.keeps_order();
             !is_spent
         });
@@ -219,12 +226,12 @@ impl SharedTree {
     }
 }
 
-impl Search for SharedTree {
+impl Runner for SharedTree {
     fn advance(&mut self, work: u64) -> Turn {
         if let Some(tree) = &mut self.alone {
             let turn = tree.advance(work);
             if matches!(turn, Turn::Paused | Turn::Found(_))
-                && tree.work() > self.shared.job.paced(4 * SLICE + 64 * tree.model_size())
+                && tree.work() > self.shared.task.paced(4 * SLICE + 64 * tree.model_size())
             {
                 self.spawn();
             }
@@ -233,6 +240,10 @@ impl Search for SharedTree {
         if let Some(solution) = self.ready.next() {
             return Turn::Found(solution);
         }
+        self.inline.take_if(|tree| !self.shared.claim(tree, 0));
+        if let Some(tree) = &mut self.inline {
+            self.shared.work(tree, 0);
+        }
         let mut board = self.shared.lock();
         let ready = self.take_ready(&mut board);
         if !ready.is_empty() {
@@ -240,7 +251,7 @@ impl Search for SharedTree {
             self.ready = ready.into_iter();
         } else if board.running > 0 {
             drop(self.shared.wait(board));
-        } else {
+        } else if self.inline.is_none() {
             let end =
                 board.stop.filter(|_| !board.segments.is_empty()).map_or(Turn::Exhausted, Turn::Stopped);
             drop(board);
@@ -257,17 +268,17 @@ impl Search for SharedTree {
     }
 
     fn halt(&mut self) {
-        self.shared.job.done.cancel();
+        self.shared.task.brief.done.cancel();
         self.shared.lock().stop.get_or_insert(Stop::Cancelled);
         self.shared.changed.notify_all();
-        super::join(&mut self.threads);
+        join(&mut self.threads);
     }
 
     fn share_left(&self) -> Option<f64> {
-        let share = |segment: &Segment| match &segment.task {
-            Task::Waiting(stack) => stack.share_left(),
-            Task::Running { share_left, .. } => *share_left,
-            Task::Done => 0.0,
+        let share = |segment: &Segment| match &segment.work {
+            Work::Waiting(stack) => stack.share_left(),
+            Work::Running { share_left, .. } => *share_left,
+            Work::Done => 0.0,
         };
         self.alone
             .as_ref()
@@ -279,9 +290,9 @@ impl Search for SharedTree {
             return tree.remaining();
         }
         let parts = |segment: &Segment| {
-            if let Task::Waiting(stack) = &segment.task { stack.subproblem() } else { None }
+            if let Work::Waiting(stack) = &segment.work { stack.subproblem() } else { None }
         };
-        (self.shared.job.goal == Goal::Count)
+        (self.shared.task.brief.query == Query::Count)
             .then(|| self.shared.lock().segments.iter().filter_map(parts).collect())
     }
 }

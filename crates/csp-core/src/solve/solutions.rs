@@ -1,21 +1,19 @@
 //! The lazy stream of solutions that every question is built on.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::task::Poll;
+use std::time::Duration;
 
-use super::method::{Goal, Job};
-use super::{Outcome, Progress, SLICE, Solver, Verdict};
-use crate::search::{Search, Turn};
-use crate::{ModelError, Objective, Solution};
+use web_time::Instant;
+
+use super::start::{Running, start};
+use super::{Outcome, Progress, Solver, Verdict};
+use crate::search::Turn;
+use crate::workers::SLICE;
+use crate::{ModelError, Objective, Query, Solution, Stop};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-
-impl Job {
-    /// An amount of work. The debug mode shrinks them all, so that small models too get threads and take turns.
-    pub(super) fn paced(&self, work: u64) -> u64 {
-        if self.solver.audits { work >> 13 } else { work }
-    }
-}
+/// A listing reads the clock, to report progress, once in this many solutions.
+const SOLUTIONS_PER_LOOK: u128 = 256;
 
 /// Solutions, found as they are asked for. Dropping it ends the search.
 ///
@@ -33,120 +31,198 @@ impl Job {
 /// ```
 #[must_use = "nothing is searched until a solution is asked for"]
 pub struct Solutions {
-    job: Arc<Job>,
-    /// `None` only if there is nothing to search.
-    search: Option<Box<dyn Search>>,
+    running: Running,
+    on_progress: Option<super::solver::Reporter>,
     end: Option<Turn>,
     delivered: u128,
     best: Option<Solution>,
-    /// For the listing of optima, the search for the optimum that came before.
+    /// For the listing of optima: until the optimum is proved, the settings to list with; and then, that proof.
+    to_list: Option<Box<Solver>>,
     earlier: Option<Outcome>,
     started: Instant,
     reported: Instant,
 }
 
 impl Solutions {
-    pub(super) fn start(solver: &Solver, goal: Goal) -> Result<Self, ModelError> {
-        Self::start_at(solver, goal, Instant::now())
-    }
-
-    fn start_at(solver: &Solver, goal: Goal, started: Instant) -> Result<Self, ModelError> {
-        let job = Arc::new(Job::new(solver, goal, started)?);
-        let search = Some(job.start()?);
+    pub(super) fn start(solver: &Solver, query: Query) -> Result<Self, ModelError> {
+        let (started, lists_optima) = (Instant::now(), query == Query::AllBest);
+        let query = if lists_optima { Query::Best } else { query };
         Ok(Self {
-            job,
-            search,
+            running: start(solver, query, started, query.seeks_one())?,
+            on_progress: solver.on_progress.clone(),
             end: None,
             delivered: 0,
             best: None,
+            to_list: lists_optima.then(|| Box::new(solver.clone())),
             earlier: None,
             started,
             reported: Instant::now(),
         })
     }
 
-    pub(super) fn optima(solver: &Solver) -> Result<Self, ModelError> {
-        let mut first = Self::start(solver, Goal::Best)?;
-        first.by_ref().for_each(drop);
-        let (job, started, reported) = (first.job.clone(), first.started, first.reported);
-        let earlier = first.finish();
-        let Some((objective, value)) =
+    /// Searches until the optimum is known, and only its listing is left.
+    pub(super) fn with_optimum_known(mut self) -> Result<Self, ModelError> {
+        while self.to_list.is_some() {
+            _ = self.step();
+        }
+        self.outcome().error.map_or(Ok(self), Err)
+    }
+
+    /// Like [`next`](Iterator::next), but gives up with [`Poll::Pending`] after about a millisecond of search, so that
+    /// the caller can do something else. Building an engine is one step, however long it takes.
+    ///
+    /// ```
+    /// # use csp_core::*;
+    /// let mut model = Model::new();
+    /// model.int_vars(5, 0..=9);
+    /// let mut count = Solver::new(&model).start(Query::Count)?;
+    /// while count.step().is_pending() {
+    ///     assert!(!count.outcome().complete);
+    /// }
+    /// assert_eq!(count.finish().count, 100_000);
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
+    pub fn step(&mut self) -> Poll<Option<Solution>> {
+        if self.end.is_some() {
+            return match self.to_list.take() {
+                Some(solver) => self.list_optima(*solver),
+                None => Poll::Ready(self.fallback()),
+            };
+        }
+        match self.running.runner.advance(self.running.task.paced(SLICE)) {
+            Turn::Found(solution) => return self.deliver(solution),
+            Turn::Paused => self.report_progress(),
+            end if self.to_list.is_some() => self.end = Some(end),
+            end => {
+                self.end = Some(end);
+                return Poll::Ready(self.fallback());
+            }
+        }
+        Poll::Pending
+    }
+
+    fn deliver(&mut self, solution: Solution) -> Poll<Option<Solution>> {
+        if let Some(cost) = self.running.task.cost() {
+            // Threads may hand in their improvements out of order.
+            if self.best.as_ref().is_some_and(|best| best.value(cost) <= solution.value(cost)) {
+                return Poll::Pending;
+            }
+            self.best = Some(solution.clone());
+        }
+        self.delivered += 1;
+        if self.delivered.is_multiple_of(SOLUTIONS_PER_LOOK) || self.best.is_some() {
+            self.report_progress();
+        }
+        match self.query() {
+            // Learning counts by finding each solution, but a count shows none.
+            Query::Count => return Poll::Pending,
+            Query::First => self.end = Some(Turn::Paused),
+            _ => {}
+        }
+        if self.to_list.is_some() { Poll::Pending } else { Poll::Ready(Some(solution)) }
+    }
+
+    /// Goes on from the search for the optimum to the listing of its solutions, if it was proved.
+    fn list_optima(&mut self, solver: Solver) -> Poll<Option<Solution>> {
+        self.running.runner.halt();
+        let mut earlier = self.outcome();
+        if let Some((objective, value)) =
             solver.model.objective().zip(earlier.objective).filter(|_| earlier.complete)
-        else {
-            return Ok(Self {
-                job,
-                search: None,
-                end: None,
-                delivered: 0,
-                best: None,
-                earlier: Some(earlier),
-                started,
-                reported,
-            });
-        };
-        let mut listing = solver.clone().given([objective.var().equals(value)]);
-        listing.node_limit = solver.node_limit.map(|limit| limit.saturating_sub(earlier.stats.nodes));
-        listing.named.learning = listing.named.learning.or(listing.named.neighborhoods.take());
-        Ok(Self { earlier: Some(earlier), ..Self::start_at(&listing, Goal::All, started)? })
+        {
+            let mut listing = solver.given([objective.var().equals(value)]);
+            listing.node_limit = listing.node_limit.map(|limit| limit.saturating_sub(earlier.stats.nodes));
+            listing.named.learning = listing.named.learning.or(listing.named.neighborhoods);
+            listing.named.neighborhoods = None;
+            match start(&listing, Query::All, self.started, true) {
+                Ok(running) => (self.running, self.end) = (running, None),
+                Err(error) => self.end = Some(Turn::Stopped(self.running.task.exchange().fail(error))),
+            }
+        }
+        if self.end.is_some() {
+            // The runner is still the first, and reports this itself.
+            earlier.stats = Default::default();
+        }
+        (self.earlier, self.delivered, self.best) = (Some(earlier), 0, None);
+        Poll::Pending
+    }
+
+    fn query(&self) -> Query {
+        self.running.task.brief.query
     }
 
     fn report_progress(&mut self) {
-        let (Some(report), Some(search)) = (&self.job.solver.on_progress, &self.search) else { return };
-        if self.reported.elapsed() >= PROGRESS_INTERVAL {
-            self.reported = Instant::now();
-            let stats = search.stats();
-            let count = if self.job.goal == Goal::Count { stats.solutions.into() } else { self.delivered };
-            let fraction = search.share_left().map(|left| (1.0 - left).clamp(0.0, 1.0));
-            report(&Progress {
-                elapsed: self.started.elapsed(),
-                count,
-                nodes: stats.nodes,
-                objective: self.objective(),
-                fraction,
-            });
-        }
+        let Some(report) = self.on_progress.as_ref().filter(|_| self.reported.elapsed() >= PROGRESS_INTERVAL)
+        else {
+            return;
+        };
+        self.reported = Instant::now();
+        let stats = self.running.runner.stats();
+        report(&Progress {
+            elapsed: self.started.elapsed(),
+            count: if self.query() == Query::Count { stats.solutions.into() } else { self.delivered },
+            nodes: stats.nodes,
+            objective: self.objective(),
+            fraction: self.running.runner.share_left().map(|left| (1.0 - left).clamp(0.0, 1.0)),
+        });
     }
 
     fn objective(&self) -> Option<i64> {
-        Some(self.best.as_ref()?.value(self.job.solver.model.objective()?.var()))
+        Some(self.best.as_ref()?.value(self.running.task.model().objective()?.var()))
     }
 
-    pub(super) fn run_out(mut self) -> Outcome {
-        self.by_ref().for_each(drop);
-        self.finish()
+    /// Searches to the end. An error on the way is returned as one.
+    pub(super) fn run_out(mut self) -> Result<Outcome, ModelError> {
+        let last = self.by_ref().last();
+        let outcome = Outcome { solution: last, ..self.finish() };
+        outcome.error.clone().map_or(Ok(outcome), Err)
     }
 
     /// What is known so far. The search can go on.
     pub fn outcome(&self) -> Outcome {
-        let mut stats = self.search.as_ref().map(|search| search.stats()).unwrap_or_default();
+        let Running { task, method, runner } = &self.running;
+        let mut stats = runner.stats();
         stats.elapsed = self.started.elapsed();
-        let count = if self.job.goal == Goal::Count { stats.solutions.into() } else { self.delivered };
-        let complete = self.end == Some(Turn::Exhausted);
-        let stop = if let Some(Turn::Stopped(stop)) = self.end { Some(stop) } else { None };
+        let count = if self.query() == Query::Count { stats.solutions.into() } else { self.delivered };
+        let error = task.exchange().error.get().cloned();
+        let complete = self.end == Some(Turn::Exhausted) && error.is_none();
+        let stop = match self.end {
+            _ if error.is_some() => Some(Stop::Error),
+            Some(Turn::Stopped(stop)) => Some(stop),
+            _ => None,
+        };
         if let Some(earlier) = &self.earlier {
             stats.add(&earlier.stats);
-            let (complete, stop) =
-                if self.search.is_some() { (complete, stop) } else { (earlier.complete, earlier.stop) };
-            return Outcome { count, complete, stop, stats, ..earlier.clone() };
+            return Outcome { count, complete, stop, error, stats, ..earlier.clone() };
         }
         let verdict = match (count > 0, complete) {
-            (true, true) if self.job.goal == Goal::Best => Verdict::Optimal,
+            (true, true) if self.query() == Query::Best => Verdict::Optimal,
             (true, _) => Verdict::Satisfiable,
             (false, true) => Verdict::Unsatisfiable,
             (false, false) => Verdict::Unknown,
         };
-        let sign = if let Some(Objective::Maximize(_)) = self.job.solver.model.objective() { -1 } else { 1 };
+        let sign = if let Some(Objective::Maximize(_)) = task.model().objective() { -1 } else { 1 };
         let objective = self.objective();
-        let bound = if complete { objective } else { self.job.exchange.floor().map(|floor| sign * floor) };
-        let remaining =
-            self.search.as_ref().filter(|_| self.end.is_some()).and_then(|search| search.remaining());
-        let (solution, method) = (self.best.clone(), self.job.method);
-        Outcome { verdict, complete, count, solution, objective, bound, stop, remaining, method, stats }
+        let bound = if complete { objective } else { task.lower_bound().map(|bound| sign * bound) };
+        let remaining = self.end.as_ref().and_then(|_| runner.remaining());
+        let (solution, method) = (self.best.clone(), *method);
+        Outcome {
+            verdict,
+            complete,
+            count,
+            solution,
+            objective,
+            bound,
+            stop,
+            error,
+            remaining,
+            method,
+            stats,
+        }
     }
 
     /// Ends the search, and returns what is known.
     pub fn finish(mut self) -> Outcome {
-        self.search.iter_mut().for_each(|search| search.halt());
+        self.running.runner.halt();
         self.outcome()
     }
 
@@ -162,29 +238,11 @@ impl Iterator for Solutions {
     type Item = Solution;
 
     fn next(&mut self) -> Option<Solution> {
-        while self.end.is_none()
-            && let Some(search) = &mut self.search
-        {
-            match search.advance(self.job.paced(SLICE)) {
-                Turn::Found(solution) => {
-                    if let Some(cost) = self.job.exchange.cost {
-                        // Threads may hand in their improvements out of order.
-                        if self.best.as_ref().is_some_and(|best| best.value(cost) <= solution.value(cost)) {
-                            continue;
-                        }
-                        self.best = Some(solution.clone());
-                    }
-                    self.delivered += 1;
-                    if self.delivered.is_multiple_of(256) || self.best.is_some() {
-                        self.report_progress();
-                    }
-                    return Some(solution);
-                }
-                Turn::Paused => self.report_progress(),
-                end => self.end = Some(end),
+        loop {
+            if let Poll::Ready(next) = self.step() {
+                return next;
             }
         }
-        self.fallback()
     }
 }
 

@@ -1,17 +1,20 @@
 //! The settings of a search, and the questions that it can answer.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::method::{Goal, Job};
-use super::{Incremental, Outcome, Progress, Pruned, Solutions};
-use crate::search::Search;
+use web_time::Instant;
+
+use super::start::stated_tree;
+use super::{Incremental, Method, Outcome, Progress, Pruned, Solutions};
+use crate::search::Runner;
+use crate::workers::{Schedule, Worker};
 use crate::{
-    Atom, Branching, Cancel, IntVar, Model, ModelError, Observer, PropagationPolicy, QueueOrder,
-    RestartPolicy, Stage, Subproblem, ValueOrder, VariableOrder,
+    Atom, Branching, Cancel, IntVar, Model, ModelError, Observer, PropagationPolicy, Query, QueueOrder,
+    RestartPolicy, Stage, Stats, Subproblem, ValueOrder, VariableOrder,
 };
 
-type Reporter = dyn Fn(&Progress) + Send + Sync;
+pub(super) type Reporter = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// How the search moves through the space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +45,36 @@ pub(super) struct Named {
     pub(super) strategy: Option<Strategy>,
 }
 
+impl Named {
+    pub(super) fn names_an_order(&self) -> bool {
+        self.branch_on.is_some() || self.variable_order.is_some()
+    }
+
+    pub(super) fn leaves_depth_first(&self) -> bool {
+        self.backjumping == Some(true) || self.strategy == Some(Strategy::LimitedDiscrepancy)
+    }
+
+    /// Whether it says how to search, beyond switching techniques off.
+    pub(super) fn steers(&self) -> bool {
+        self.names_an_order()
+            || self.value_order.is_some()
+            || self.branching.is_some()
+            || self.propagation.is_some()
+            || self.queue.is_some()
+            || self.restarts.is_some()
+            || self.strategy.is_some()
+            || self.switches().contains(&Some(true))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.steers() && self.switches() == [None; 3]
+    }
+
+    fn switches(&self) -> [Option<bool>; 3] {
+        [self.learning, self.neighborhoods, self.backjumping]
+    }
+}
+
 /// Searches a [`Model`].
 ///
 /// With no heuristic named, it picks the method for the question. Naming one makes the rest default to input
@@ -60,7 +93,8 @@ pub(super) struct Named {
 /// ```
 ///
 /// # Errors
-/// Every question returns one if the model has a mistake, or the settings can't run together.
+/// Every question returns one if the model has a mistake, or the settings can't run together. Each first or best
+/// solution is checked against the model's definitions, and one that fails is an error too.
 #[derive(Clone)]
 #[must_use]
 pub struct Solver {
@@ -68,6 +102,10 @@ pub struct Solver {
     pub(super) named: Named,
     pub(super) stages: Vec<Stage>,
     pub(super) is_free: bool,
+    pub(super) method: Option<Method>,
+    pub(super) workers: Option<Vec<Box<dyn Worker>>>,
+    pub(super) schedule: Schedule,
+    pub(super) presolve: Option<bool>,
     /// `None` is all cores, wherever the answer stays repeatable.
     pub(super) threads: Option<usize>,
     pub(super) seed: u64,
@@ -77,7 +115,7 @@ pub struct Solver {
     pub(super) facts: Vec<Atom>,
     pub(super) subproblems: Option<Vec<Subproblem>>,
     pub(super) observer: Option<Arc<Mutex<dyn Observer>>>,
-    pub(super) on_progress: Option<Arc<Reporter>>,
+    pub(super) on_progress: Option<Reporter>,
     pub(super) audits: bool,
 }
 
@@ -89,6 +127,10 @@ impl Solver {
             named: Named::default(),
             stages: Vec::new(),
             is_free: false,
+            method: None,
+            workers: None,
+            schedule: Schedule::default(),
+            presolve: None,
             threads: Some(1),
             seed: 0,
             time_limit: None,
@@ -105,6 +147,33 @@ impl Solver {
     /// The model that it solves.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Sets the method, which is otherwise picked for the question. Free search seeks one solution or a best one; to
+    /// count, to list, or under an observer, plain search stands in for it.
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = Some(method);
+        self
+    }
+
+    /// Asks for free search, with these members in place of the [usual](crate::workers::usual) ones.
+    pub fn workers(mut self, workers: impl IntoIterator<Item = Box<dyn Worker>>) -> Self {
+        self.workers = Some(workers.into_iter().collect());
+        self
+    }
+
+    /// Sets how workers share the effort.
+    pub fn schedule(mut self, schedule: Schedule) -> Self {
+        self.schedule = schedule;
+        self
+    }
+
+    /// Turns presolve on or off for every method. By default only free search uses it, once the problem has proved
+    /// not to be easy. It never runs where it could change what is shown: under a textbook propagation or an
+    /// observer, on subproblems, or on a list in any but input order.
+    pub fn presolve(mut self, is_on: bool) -> Self {
+        self.presolve = Some(is_on);
+        self
     }
 
     /// Puts `vars` first, in this order, for input order and for ties. The rest come after.
@@ -144,6 +213,7 @@ impl Solver {
     }
 
     /// Turns clause learning on or off. With it on, the order defaults to activity, and restarts to quality-driven.
+    /// With it off, free search goes on with its other workers.
     pub fn learning(mut self, learns: bool) -> Self {
         self.named.learning = Some(learns);
         self
@@ -155,7 +225,8 @@ impl Solver {
         self
     }
 
-    /// Turns large neighbourhood search on or off. It needs an objective, and turns learning on.
+    /// Turns large neighbourhood search on or off. On, it needs an objective, and turns learning on. Off, free
+    /// search goes on with its other workers.
     pub fn neighborhood_search(mut self, is_on: bool) -> Self {
         self.named.neighborhoods = Some(is_on);
         self
@@ -187,8 +258,8 @@ impl Solver {
         self
     }
 
-    /// Uses up to `count` threads. Plain search shares its tree among them; free search and learning run a portfolio
-    /// for `first` and `best`, whose answer may then differ between runs. An observer, a node limit, and otherwise
+    /// Uses up to `count` threads. Plain search shares its tree among them; free search and learning run their workers
+    /// on each for `first` and `best`, whose answer may then differ between runs. An observer, a node limit, and otherwise
     /// learning or restarts keep a search on one thread.
     pub fn threads(mut self, count: usize) -> Self {
         self.threads = Some(count);
@@ -260,33 +331,36 @@ impl Solver {
         self
     }
 
-    /// The debug mode of learning: searches for a counterexample to each reason used and each clause learned, and
+    /// The debug mode: takes turns and looks at the limits far more often, searches for a counterexample to each reason used and each clause learned, and
     /// panics if there is one. Only for small models.
     pub fn audit(mut self, audits: bool) -> Self {
         self.audits = audits;
         self
     }
 
+    /// Starts on `query`, and searches only as the result is read. See [`Solutions::step`] for a bounded step.
+    pub fn start(&self, query: Query) -> Result<Solutions, ModelError> {
+        Solutions::start(self, query)
+    }
+
     /// Every solution, lazily. The objective is ignored. Threads keep the order if no heuristic has history.
     pub fn solutions(&self) -> Result<Solutions, ModelError> {
-        Solutions::start(self, Goal::All)
+        self.start(Query::All)
     }
 
     /// Any one solution. The objective is ignored.
     pub fn first(&self) -> Result<Outcome, ModelError> {
-        let mut solutions = Solutions::start(self, Goal::First)?;
-        let solution = solutions.next();
-        Ok(Outcome { solution, ..solutions.finish() })
+        self.start(Query::First)?.run_out()
     }
 
     /// The number of solutions. The objective is ignored.
     pub fn count(&self) -> Result<Outcome, ModelError> {
-        Ok(Solutions::start(self, Goal::Count)?.run_out())
+        self.start(Query::Count)?.run_out()
     }
 
     /// Ever better solutions, lazily. The last is optimal if the search completes.
     pub fn improvements(&self) -> Result<Solutions, ModelError> {
-        Solutions::start(self, Goal::Best)
+        self.start(Query::Best)
     }
 
     /// A best solution.
@@ -302,13 +376,13 @@ impl Solver {
     /// # Ok::<(), csp_core::ModelError>(())
     /// ```
     pub fn best(&self) -> Result<Outcome, ModelError> {
-        Ok(self.improvements()?.run_out())
+        self.improvements()?.run_out()
     }
 
     /// Every optimal solution. This call finds the optimum; the solutions then come lazily. If a limit comes before
     /// the proof, only the best one found comes.
     pub fn optima(&self) -> Result<Solutions, ModelError> {
-        Solutions::optima(self)
+        self.start(Query::AllBest)?.with_optimum_known()
     }
 
     /// Prunes at the root, without searching, and returns what is left of `vars`.
@@ -324,11 +398,14 @@ impl Solver {
     pub fn propagate(&self, vars: &[IntVar]) -> Result<Pruned, ModelError> {
         let started = Instant::now();
         vars.iter().try_for_each(|&x| self.model.check_var(x))?;
-        let mut tree = Job::new(self, Goal::All, started)?.tree(0)?;
+        let mut tree = match stated_tree(self, Query::All, started)? {
+            Ok(tree) => tree,
+            Err(stop) => return Ok(Pruned { domains: None, stop: Some(stop), stats: Stats::default() }),
+        };
         let root = tree
             .root()
             .map(|domains| domains.map(|domains| vars.iter().map(|&x| domains.value_set(x)).collect()));
-        let stats = crate::Stats { elapsed: started.elapsed(), ..tree.stats() };
+        let stats = Stats { elapsed: started.elapsed(), ..tree.stats() };
         Ok(Pruned { stop: root.as_ref().err().copied(), domains: root.ok().flatten(), stats })
     }
 

@@ -1,12 +1,12 @@
-//! Everything that backtracking restores, and the one door through which domains change.
+//! Everything that backtracking restores. Every change to a domain is made here, and queued for whoever listens.
 //!
-//! Each change takes a `LEARN` flag at compile time. With it, the change and its cause go into the log;
+//! Each change takes a `LEARN` flag at compile time. With it, the change and its cause go into the implication graph;
 //! without it, that code does not exist.
 
 mod cells;
+mod implication_graph;
 mod limits;
 mod literals;
-mod log;
 
 use std::collections::VecDeque;
 
@@ -15,10 +15,10 @@ use crate::domain::{Domains, Extent};
 use crate::variable::{Atom, Side, Test};
 use cells::Cells;
 pub use cells::{Cell, CellArray};
+pub(crate) use implication_graph::{Cause, ImplicationGraph};
 pub use limits::{Cancel, Stop};
 pub(crate) use limits::{Limits, POLL_INTERVAL};
 pub(crate) use literals::{Literal, Literals, canonical};
-pub(crate) use log::{Cause, Log};
 
 /// Propagation has found that no solution is left. Only a context can make one; pass it on with `?`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ struct Level {
     domains: (u32, u32),
     cells: u32,
     literals: u32,
-    log: (u32, u32),
+    graph: (u32, u32),
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +51,7 @@ pub(crate) struct State {
     pub(crate) domains: Domains,
     pub(crate) cells: Cells,
     pub(crate) literals: Literals,
-    pub(crate) log: Log,
+    pub(crate) graph: ImplicationGraph,
     levels: Vec<Level>,
     /// Effort so far, in rough machine steps. It stands in for the clock wherever runs must repeat.
     pub(crate) work: u64,
@@ -74,7 +74,7 @@ impl State {
             domains: self.domains.push_level(),
             cells: self.cells.trail_len(),
             literals: self.literals.assignment.trail.len() as u32,
-            log: self.log.marks(),
+            graph: self.graph.marks(),
         });
     }
 
@@ -85,13 +85,13 @@ impl State {
         self.levels.truncate(level);
         // Making these changes was work too, and is cheapest to count here.
         self.work += 8
-            * (self.domains.saved_since(marks.domains) + self.log.entries.len() - marks.log.0 as usize)
+            * (self.domains.saved_since(marks.domains) + self.graph.entries.len() - marks.graph.0 as usize)
                 as u64;
         self.domains.undo(marks.domains, level as u32);
         self.cells.undo(marks.cells);
         self.literals.undo(marks.literals, level as u32);
-        if marks.log != self.log.marks() {
-            self.log.undo(marks.log, &self.domains);
+        if marks.graph != self.graph.marks() {
+            self.graph.undo(marks.graph, &self.domains);
         }
     }
 
@@ -117,7 +117,7 @@ impl State {
         }
     }
 
-    /// The literal of `atom`, made if need be. Without a log, that may only happen at the root.
+    /// The literal of `atom`, made if need be. Without an implication graph, that may only happen at the root.
     pub(crate) fn literal(&mut self, atom: Atom) -> Literal {
         self.literals.find(atom, &self.domains).unwrap_or_else(|missing| {
             let made = self.literals.make(missing, &self.domains);
@@ -133,8 +133,8 @@ impl State {
 
     /// The level at which a true atom became true.
     pub(crate) fn level_of(&self, atom: Atom) -> u32 {
-        let position = (self.level() > 0).then(|| self.log.position(atom, &self.domains)).flatten();
-        position.map_or(0, |position| self.log.entries[position].level)
+        let position = (self.level() > 0).then(|| self.graph.position(atom, &self.domains)).flatten();
+        position.map_or(0, |position| self.graph.entries[position].level)
     }
 
     /// Makes `atom` true, unless it is already.
@@ -205,7 +205,7 @@ impl State {
         Ok(())
     }
 
-    /// Narrows a word domain to fewer `bits` in one step. Plain search only: the log needs a cause for each value.
+    /// Narrows a word domain to fewer `bits` in one step. Plain search only: the implication graph needs a cause for each value.
     #[inline(always)]
     pub(crate) fn narrow(&mut self, var: usize, bits: u64) -> Result<(), Conflict> {
         if bits == 0 {
@@ -231,7 +231,7 @@ impl State {
     #[inline]
     pub(crate) fn fail<const LEARN: bool>(&mut self, cause: Cause, atom: Option<Atom>) -> Conflict {
         if LEARN {
-            self.log.failure = (cause, atom);
+            self.graph.failure = (cause, atom);
         }
         Conflict(())
     }
@@ -239,7 +239,7 @@ impl State {
     #[inline(always)]
     fn announce<const LEARN: bool>(&mut self, atom: Atom, cause: Cause, old: &Extent) {
         if LEARN {
-            self.log.record(atom, cause, old, &self.domains, self.levels.len() as u32);
+            self.graph.record(atom, cause, old, &self.domains, self.levels.len() as u32);
         }
         self.notify(atom.side.var(), old);
     }

@@ -70,7 +70,6 @@ impl ValueSet {
     }
 
     /// The first maximal range that ends at or after `value`.
-    #[doc(hidden)]
     pub fn range_from(&self, value: i64) -> Option<RangeInclusive<i64>> {
         self.ranges.get(self.ranges.partition_point(|range| range.1 < value)).map(|&(low, high)| low..=high)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use csp_core::internal::Probe;
+use csp_core::Probe;
 use csp_core::{Domains, IntVar, Model, ValueSet};
 use rand::Rng;
 use rand::seq::IteratorRandom;

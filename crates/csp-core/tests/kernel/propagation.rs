@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use csp_core::internal::Probe;
+use csp_core::Probe;
 use csp_core::*;
 use rand::Rng;
 use rand::seq::IteratorRandom;

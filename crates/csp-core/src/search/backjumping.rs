@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{Exchange, Guide, Plan, Search, Stats, Turn};
-use crate::engine::{Engine, Ledger, Levels};
+use super::{Exchange, Guide, Plan, Runner, Stats, Turn};
+use crate::engine::{ConflictSet, Engine, RemovalCauses};
 use crate::state::Cause;
 use crate::{Atom, IntVar, Relation, SearchEvent, Stop};
 
@@ -19,11 +19,11 @@ struct Choice {
     /// On the path to this choice.
     discrepancies: u64,
     /// The earlier choices that share the blame for the branches taken.
-    blamed: Levels,
+    blamed: ConflictSet,
     has_survivor: bool,
 }
 
-pub(crate) struct Detour {
+pub(crate) struct Backjumping {
     engine: Engine,
     guide: Guide,
     exchange: Arc<Exchange>,
@@ -42,10 +42,10 @@ pub(crate) struct Detour {
     pub(crate) is_counting: bool,
 }
 
-impl Detour {
+impl Backjumping {
     pub(crate) fn new(mut engine: Engine, plan: Plan, exchange: Arc<Exchange>, jumps: bool) -> Self {
         let mut guide = Guide::new(plan, &mut engine);
-        guide.notes.ledger = (jumps && !engine.is_learning).then(Ledger::default);
+        guide.notes.removal_causes = (jumps && !engine.is_learning).then(RemovalCauses::default);
         Self {
             engine,
             guide,
@@ -98,7 +98,9 @@ impl Detour {
     fn backtrack(&mut self, level: usize) {
         self.engine.backtrack(level);
         self.guide.notes.depth = level;
-        self.guide.notes.ledger.iter_mut().for_each(|ledger| ledger.backtrack(level));
+        if let Some(removal_causes) = &mut self.guide.notes.removal_causes {
+            removal_causes.backtrack(level);
+        }
     }
 
     /// Applies and propagates `branch`, or the root. Returns whether the node survives.
@@ -109,7 +111,7 @@ impl Detour {
         if applied.and_then(|()| self.guide.propagate(&mut self.engine, branch)).is_ok() {
             return Ok(true);
         }
-        self.engine.stop.map_or(Ok(()), Err)?;
+        self.engine.check_not_stopped()?;
         let (engine, branch) = (&self.engine, branch.unwrap_or(Atom::TRUE));
         self.guide.announce(engine, || SearchEvent::Failed { branch, constraint: engine.culprit() });
         Ok(false)
@@ -126,7 +128,7 @@ impl Detour {
             self.path.last().map_or((0, 0), |last| (last.cursor, self.discrepancies(last, last.taken - 1)));
         let mut branches = Vec::new();
         if let Some(x) = self.guide.choose(&mut self.engine, &mut cursor, &mut branches) {
-            let blamed = Levels::default();
+            let blamed = ConflictSet::default();
             self.path.push(Choice {
                 x,
                 branches,
@@ -144,15 +146,16 @@ impl Detour {
             self.guide.announce(&self.engine, || SearchEvent::Solution);
             while self.path.pop_if(|choice| choice.cursor >= self.guide.completing_from).is_some() {}
         }
-        self.retreat(Levels::up_to(self.path.len()));
+        self.retreat(ConflictSet::up_to(self.path.len()));
         // An earlier pass has found those with fewer discrepancies.
         let is_repeat = self.enumerates && self.allowance.is_some_and(|allowance| discrepancies < allowance);
-        if !is_solution || is_repeat || !self.exchange.offer(&solution) {
+        if !is_solution || is_repeat {
             return Ok(None);
         }
         self.stats.solutions += 1;
+        let turn = (!self.is_counting).then(|| self.exchange.receive(Turn::Found(solution)));
         self.guide.notes.incumbent = self.exchange.incumbent();
-        Ok((!self.is_counting).then_some(Turn::Found(solution)))
+        Ok(turn)
     }
 
     /// Takes the next branch of the deepest choice, or gives that choice up.
@@ -166,7 +169,7 @@ impl Detour {
         };
         if self.allowance.is_some_and(|allowance| self.discrepancies(choice, choice.taken) > allowance) {
             self.has_cut = true;
-            self.retreat(Levels::up_to(depth));
+            self.retreat(ConflictSet::up_to(depth));
             return Ok(());
         }
         if self.stats.nodes >= self.node_limit {
@@ -177,10 +180,10 @@ impl Detour {
         self.guide.announce(&self.engine, || SearchEvent::Branching(branch));
         self.engine.state.push_level();
         self.guide.notes.depth = depth + 1;
-        if let Some(ledger) =
-            self.guide.notes.ledger.as_mut().filter(|_| branch.relation() != Relation::Equal)
+        if let Some(removal_causes) =
+            self.guide.notes.removal_causes.as_mut().filter(|_| branch.relation() != Relation::Equal)
         {
-            ledger.note_removal(depth + 1, branch.var(), [depth + 1].into_iter().collect());
+            removal_causes.note_removal(depth + 1, branch.var(), [depth + 1].into_iter().collect());
         }
         if self.settle(Some(branch))? {
             (self.path[depth].has_survivor, self.is_leaf_open) = (true, true);
@@ -189,11 +192,11 @@ impl Detour {
             return Ok(());
         }
         self.stats.failures += 1;
-        let blamed = match &mut self.guide.notes.ledger {
-            Some(ledger) => ledger.conflict.take(),
-            None => self.jumps.then(|| Levels::of_conflict(&mut self.engine)),
+        let blamed = match &mut self.guide.notes.removal_causes {
+            Some(removal_causes) => removal_causes.conflict.take(),
+            None => self.jumps.then(|| ConflictSet::of_conflict(&mut self.engine)),
         };
-        self.retreat(blamed.unwrap_or_else(|| Levels::up_to(depth + 1)));
+        self.retreat(blamed.unwrap_or_else(|| ConflictSet::up_to(depth + 1)));
         Ok(())
     }
 
@@ -203,17 +206,17 @@ impl Detour {
         self.stats.dead_ends += u64::from(!has_survivor);
         // Unless the branches cover every value there is, whatever removed the others shares the blame.
         if !matches!(branches[..], [first, second] if first == !second) {
-            blamed.add(&match &self.guide.notes.ledger {
-                Some(ledger) => ledger.of_domain(x),
-                None if self.jumps => Levels::of_domain(x, &mut self.engine),
-                None => Levels::up_to(self.path.len()),
+            blamed.add(&match &self.guide.notes.removal_causes {
+                Some(removal_causes) => removal_causes.of_domain(x),
+                None if self.jumps => ConflictSet::of_domain(x, &mut self.engine),
+                None => ConflictSet::up_to(self.path.len()),
             });
         }
         self.retreat(blamed);
     }
 
     /// Jumps to the deepest choice that is to blame, which inherits the rest of the blame.
-    fn retreat(&mut self, mut blamed: Levels) {
+    fn retreat(&mut self, mut blamed: ConflictSet) {
         self.path.truncate(blamed.deepest());
         let level = self.path.len();
         if let Some(choice) = self.path.last_mut() {
@@ -223,7 +226,7 @@ impl Detour {
     }
 }
 
-impl Search for Detour {
+impl Runner for Backjumping {
     fn advance(&mut self, work: u64) -> Turn {
         self.explore(self.engine.state.work.saturating_add(work)).unwrap_or_else(Turn::Stopped)
     }

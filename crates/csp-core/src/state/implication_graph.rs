@@ -1,6 +1,6 @@
 //! The implication graph: each inference since the root, with its cause. Only learning keeps it.
 //!
-//! The log holds what happened to the domains. Any other true atom is traced to the entry that first made it true.
+//! It holds what happened to the domains. Any other true atom is traced to the entry that first made it true.
 
 use rustc_hash::FxHashMap;
 
@@ -10,9 +10,12 @@ use crate::variable::{Atom, Side, Test};
 /// What an inference rests on, in the form that was cheapest to store.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Cause {
-    #[default]
+    /// A choice of the search.
     Decision,
-    /// A range of `Log::reasons`.
+    /// Nothing will ask: it holds at the root, or the engine keeps no graph.
+    #[default]
+    Unrecorded,
+    /// A range of `ImplicationGraph::reasons`.
     Atoms {
         propagator: u32,
         start: u32,
@@ -64,12 +67,12 @@ struct History {
     /// The newest entry for each bound, for a hole, and for the assignment.
     latest: [u32; 4],
     root: Extent,
-    /// For a word domain, its start in `Log::removed_at`.
+    /// For a word domain, its start in `ImplicationGraph::removed_at`.
     removals: u32,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Log {
+pub(crate) struct ImplicationGraph {
     pub(crate) entries: Vec<Entry>,
     pub(crate) reasons: Vec<Atom>,
     /// The cause of the last failure, and the atom that it could not make true.
@@ -87,7 +90,7 @@ fn chain(atom: Atom) -> usize {
     }
 }
 
-impl Log {
+impl ImplicationGraph {
     pub(crate) fn start(&mut self, domains: &Domains) {
         let history = |root| History { latest: [NONE; 4], root, removals: NONE };
         self.histories = domains.all.iter().map(|domain| history(domain.now)).collect();

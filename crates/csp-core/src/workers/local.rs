@@ -1,20 +1,79 @@
-//! Min-conflicts (Minton, Johnston, Philips and Laird, 1992), on the constraints' definitions alone.
+//! The worker `local`: min-conflicts (Minton, Johnston, Philips and Laird, 1992), on the constraints' definitions alone.
+//!
+//! When optimising, each better solution narrows the objective's domain, and the walk goes on from where it is.
 
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use serde::{Deserialize, Serialize};
 
-use super::{Search, Stats, Turn};
+use super::{Effort, Role, Search, Started, Task, Turn, Worker, require_within};
 use crate::engine::Engine;
 use crate::propagate::write_value;
-use crate::{ConstraintId, IntVar, Stop};
+use crate::state::Cause;
+use crate::{ConstraintId, IntVar, ModelError, Stats, Stop};
 
-/// The share of repairs that pick any value, to get out of local minima.
-const NOISE: f64 = 0.02;
 /// A wider domain is sampled.
 const MOST_TRIED: u64 = 1 << 12;
 
-pub(crate) struct Repair {
+/// Local search that moves a variable in conflict to its least conflicting value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Local {
+    /// The share of moves that pick any value, to get out of local minima.
+    pub noise: f64,
+    /// It can't prove that there is no solution, so it gives up after this many moves, unless there is a node limit.
+    pub moves: u64,
+    /// See [`Role::share`].
+    pub share: f64,
+    /// See [`Role::reward`].
+    pub reward: f64,
+    /// See [`Role::delay`].
+    pub delay: f64,
+}
+
+impl Default for Local {
+    fn default() -> Self {
+        let Role { share, reward, delay, .. } = Role::default();
+        Self { noise: 0.02, moves: 1_000_000, share, reward, delay }
+    }
+}
+
+impl Worker for Local {
+    fn start(&self, task: &Task) -> Result<Started, ModelError> {
+        let engine = task.instance(true)?.engine(false)?;
+        let mut values = vec![None; engine.model.0.domains.len()];
+        values[0] = Some(0);
+        let suspects: Vec<_> = engine.model.constraints().collect();
+        Ok(Started::Search(Box::new(MinConflicts {
+            engine,
+            random: Pcg64Mcg::seed_from_u64(task.seed()),
+            values,
+            started: 1,
+            is_suspect: vec![true; suspects.len()],
+            suspects,
+            stats: Stats::default(),
+            noise: self.noise,
+            moves: task.node_limit().unwrap_or(self.moves),
+            task: task.clone(),
+        })))
+    }
+
+    fn role(&self) -> Role {
+        Role { share: self.share, reward: self.reward, delay: self.delay, ..Role::default() }
+    }
+
+    fn validate(&self) -> Result<(), ModelError> {
+        require_within("the worker local", "noise", self.noise, 0.0..=1.0)
+    }
+
+    fn name(&self) -> &str {
+        "local"
+    }
+}
+
+struct MinConflicts {
     engine: Engine,
     random: Pcg64Mcg,
     /// By variable; `None` until the greedy start has reached it.
@@ -24,23 +83,17 @@ pub(crate) struct Repair {
     suspects: Vec<ConstraintId>,
     is_suspect: Vec<bool>,
     stats: Stats,
-    node_limit: u64,
+    noise: f64,
+    moves: u64,
+    task: Task,
 }
 
-impl Repair {
-    pub(crate) fn new(engine: Engine, seed: u64, node_limit: u64) -> Self {
-        let mut values = vec![None; engine.model.0.domains.len()];
-        values[0] = Some(0);
-        let suspects: Vec<_> = engine.model.constraints().collect();
-        let (random, is_suspect) = (Pcg64Mcg::seed_from_u64(seed), vec![true; suspects.len()]);
-        Self { engine, random, values, started: 1, suspects, is_suspect, stats: Stats::default(), node_limit }
-    }
-
+impl MinConflicts {
     fn is_broken(&mut self, id: ConstraintId, values: &[Option<i64>]) -> Result<bool, Stop> {
         self.stats.checks += 1;
         self.engine.state.work += 8 + 4 * values.len() as u64;
-        _ = self.engine.poll();
-        self.engine.stop.map_or_else(|| Ok(self.engine.model.constraint(id).is_broken(values)), Err)
+        self.engine.check_limits()?;
+        Ok(self.engine.model.constraint(id).is_broken(values))
     }
 
     fn current(&self, id: ConstraintId) -> Vec<Option<i64>> {
@@ -107,9 +160,25 @@ impl Repair {
         Ok(None)
     }
 
-    fn walk(&mut self, work_limit: u64) -> Result<Turn, Stop> {
-        if self.engine.fixpoint().is_err() {
-            return self.engine.stop.map_or(Ok(Turn::Exhausted), Err);
+    /// Asks for a better solution than the best, and propagates the root. Returns whether that survives.
+    fn narrow(&mut self) -> Result<bool, Stop> {
+        let improvement = self.task.best_cost().map(|_| self.task.exchange().improvement());
+        let fresh = improvement.filter(|&atom| !self.engine.state.domains.holds(atom));
+        let applied = fresh.map_or(Ok(()), |atom| self.engine.apply(atom, Cause::Unrecorded));
+        if applied.and_then(|()| self.engine.fixpoint()).is_err() {
+            return self.engine.check_not_stopped().map(|()| false);
+        }
+        for x in (1..self.started).map(IntVar::at).take_while(|_| fresh.is_some()) {
+            if self.values[x.index()].is_some_and(|value| !self.engine.state.domains.contains(x, value)) {
+                self.assign(x, false)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn walk(&mut self, work_limit: u64, node_limit: u64) -> Result<Turn, Stop> {
+        if !self.narrow()? {
+            return Ok(Turn::Exhausted);
         }
         while self.engine.state.work < work_limit {
             if self.started < self.values.len() {
@@ -121,12 +190,12 @@ impl Repair {
                 self.stats.solutions += 1;
                 return Ok(Turn::Found(self.values[1..].iter().flatten().copied().collect()));
             };
-            if self.stats.nodes >= self.node_limit {
+            if self.stats.nodes >= node_limit {
                 return Err(Stop::NodeLimit);
             }
             self.stats.nodes += 1;
             if let Some(x) = self.sift(id, 0)?.1.pop() {
-                let is_noisy = self.random.random_bool(NOISE);
+                let is_noisy = self.random.random_bool(self.noise);
                 self.assign(x, is_noisy)?;
             }
         }
@@ -134,9 +203,15 @@ impl Repair {
     }
 }
 
-impl Search for Repair {
-    fn advance(&mut self, work: u64) -> Turn {
-        self.walk(self.engine.state.work.saturating_add(work)).unwrap_or_else(Turn::Stopped)
+impl Search for MinConflicts {
+    fn advance(&mut self, budget: Effort) -> Turn {
+        let node_limit = self.stats.nodes.saturating_add(budget.nodes).min(self.moves);
+        self.walk(self.engine.state.work.saturating_add(budget.work), node_limit)
+            .unwrap_or_else(Turn::Stopped)
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        Some(Effort { work: self.engine.state.work, nodes: self.stats.nodes })
     }
 
     fn stats(&self) -> Stats {

@@ -1,0 +1,82 @@
+//! How a worker steers the learning loop without being part of it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Atom, Node, Setback};
+
+/// Steers a thread's learning loop, one run at a time. A run lasts from the root to the next restart or solution.
+///
+/// The drivers of a thread share the loop, so each gains from the clauses that the others' runs have learned. Nothing
+/// that a driver asks for can lose a solution.
+pub trait Driver: Send {
+    /// Says how the next run makes its decisions. `root` shows the presolved model, whose variables have the stated
+    /// model's numbers; one that presolve has merged into another is fixed there.
+    fn plan(&mut self, root: &Node, run: &mut Run);
+
+    /// Called at each conflict of the run, until it says that the run is over.
+    fn should_restart(&mut self, backjump: &Backjump) -> bool;
+
+    /// Adds what it has seen to what the thread's other workers are told.
+    fn report(&self, standing: &mut Standing) {
+        let _ = standing;
+    }
+
+    /// As for [`Search::merit`](crate::workers::Search::merit).
+    fn merit(&mut self, standing: &Standing) -> f64 {
+        let _ = standing;
+        1.0
+    }
+}
+
+/// What picks a decision under learning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Order {
+    /// The model's own order, or the one that was named; failing both, `dom-wdeg`.
+    Model,
+    /// The literal that took part in the most recent conflicts.
+    #[default]
+    Activity,
+}
+
+/// How one run makes its decisions.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Run {
+    /// Decided first, in this order, wherever they are still open.
+    pub preferences: Vec<Atom>,
+    /// What decides after them.
+    pub order: Order,
+}
+
+/// What a conflict came to.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Backjump {
+    /// The run's conflicts so far and the new clause's glue, as a [`RestartPolicy`](crate::RestartPolicy) takes them.
+    pub setback: Setback,
+    /// The number of decisions at the conflict.
+    pub from_level: usize,
+    /// Whether the jump took back a preference, so that there is no solution under them all.
+    pub undid_preference: bool,
+}
+
+/// How the workers of one thread are doing.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The work that they have done together.
+    pub work: u64,
+    /// The lowest average glue that a driver has reported for its clauses.
+    pub best_glue: f64,
+    /// The share of its decisions that a clause rests on, under the model's order. Near 1, a clause says no more than
+    /// plain search knows anyway.
+    pub blamed_share: f64,
+}
+
+impl Standing {
+    pub(crate) fn before_reports(work: u64) -> Self {
+        Self { work, best_glue: f64::INFINITY, blamed_share: 0.5 }
+    }
+}

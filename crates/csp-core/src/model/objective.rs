@@ -1,0 +1,71 @@
+//! What is optimised, and the sum behind it.
+
+use crate::{Comparison, ConstraintId, Form, IntVar, Model};
+
+/// What makes one solution better than another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Objective {
+    /// Smaller values of the variable are better.
+    Minimize(IntVar),
+    /// Larger values of the variable are better.
+    Maximize(IntVar),
+}
+
+impl Objective {
+    /// The variable that is optimised.
+    pub fn var(self) -> IntVar {
+        let (Self::Minimize(x) | Self::Maximize(x)) = self;
+        x
+    }
+
+    /// The same objective as something to minimise: the variable, or its negation.
+    pub fn cost(self) -> IntVar {
+        match self {
+            Self::Minimize(x) => x,
+            Self::Maximize(x) => -x,
+        }
+    }
+}
+
+/// An objective's [cost](Objective::cost) as a weighted sum and a constant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ObjectiveTerms {
+    /// Each coefficient, with its plain variable.
+    pub terms: Vec<(i128, IntVar)>,
+    /// What is added to them.
+    pub constant: i128,
+    /// The equation that makes the cost equal to this sum. With none, the one term is the objective's own variable.
+    pub equation: Option<ConstraintId>,
+}
+
+impl Model {
+    /// The terms of the objective, if there is one. Every front end states a sum to optimise as a variable and a
+    /// linear equation, so they are read from there: from the longest equation, if several give the variable a value.
+    pub fn objective_terms(&self) -> Option<ObjectiveTerms> {
+        let (sign, plain, offset) = self.objective()?.cost().parts();
+        let (sign, offset) = (i128::from(sign), i128::from(offset));
+        let solved_for_cost = |&id: &ConstraintId| {
+            let Form::Linear { terms, comparison: Comparison::Equal, constant } = self.constraint(id).form()
+            else {
+                return None;
+            };
+            let factor = sign * terms.iter().find(|&&(own, x)| x == plain && own.abs() == 1)?.0;
+            let others = terms.iter().filter(|term| term.1 != plain);
+            let terms = others.map(|&(coefficient, x)| (-factor * coefficient, x)).collect();
+            Some(ObjectiveTerms {
+                terms,
+                constant: (factor * constant).checked_add(offset)?,
+                equation: Some(id),
+            })
+        };
+        let longest =
+            self.constraints_on(plain).iter().filter_map(solved_for_cost).max_by_key(|sum| sum.terms.len());
+        Some(longest.unwrap_or(ObjectiveTerms {
+            terms: vec![(sign, plain)],
+            constant: offset,
+            equation: None,
+        }))
+    }
+}

@@ -1,0 +1,120 @@
+//! The worker `plain`: depth-first search without learning.
+//!
+//! It has the cheapest nodes, and it can estimate how much of its tree is left (Knuth, 1975). It claims more of the
+//! effort while that promises an end, and while the learner's clauses are no better than backtracking.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effort, Role, Search, Standing, Started, Task, Turn, Worker};
+use crate::search::{Runner, Tree};
+use crate::{DomWdeg, InputOrder, ModelError, Stats};
+
+/// The work that is left, as a multiple of all the work so far: below the first number the end is near, and past the
+/// second the search is going nowhere. Then the merit of each of the three cases.
+const WORK_LEFT: ([f64; 2], [f64; 3]) = ([4.0, 200.0], [4.0, 1.5, 0.5]);
+/// The same for the share of its decisions that a learned clause rests on. All were tuned on the MiniZinc benchmarks.
+const BLAMED_SHARE: ([f64; 2], [f64; 3]) = ([0.4, 0.65], [0.3, 1.0, 3.0]);
+const HIGHEST_MERIT: f64 = 5.0;
+
+/// Which order plain search follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PlainOrder {
+    /// The model's own order, or the one that was named; failing both, `dom-wdeg`.
+    #[default]
+    Model,
+    /// `dom-wdeg` if there is such an order, and input order if not.
+    Other,
+}
+
+/// Depth-first search without learning.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Plain {
+    /// The order of the variables.
+    pub order: PlainOrder,
+    /// See [`Role::share`].
+    pub share: f64,
+    /// See [`Role::delay`]. With none, which is the default, it does not wait for presolve.
+    pub delay: f64,
+}
+
+impl Default for Plain {
+    fn default() -> Self {
+        Self { order: PlainOrder::Model, share: 1.0, delay: 0.0 }
+    }
+}
+
+impl Worker for Plain {
+    fn start(&self, task: &Task) -> Result<Started, ModelError> {
+        let instance = task.instance(self.delay > 0.0)?;
+        let mut plan = task.plan(instance);
+        for stage in plan.stages.iter_mut().filter(|_| self.order == PlainOrder::Other) {
+            stage.variable_order =
+                if plan.has_own_order { DomWdeg::default().into() } else { InputOrder.into() };
+        }
+        let tree =
+            Tree::new(instance.engine(false)?, plan, task.plain_restarts(), task.brief.exchange.clone());
+        Ok(Started::Search(Box::new(Searching { tree, marks: [(0, 1.0); 2] })))
+    }
+
+    fn role(&self) -> Role {
+        // It finds better solutions a step at a time, which is no sign that it will get far.
+        Role { share: self.share, delay: self.delay, reward: 0.0, is_copied: false, ..Role::default() }
+    }
+
+    fn name(&self) -> &str {
+        "plain"
+    }
+}
+
+struct Searching {
+    tree: Tree,
+    /// Its work and the share of its tree that was left, at two earlier moments, the older first.
+    marks: [(u64, f64); 2],
+}
+
+impl Searching {
+    /// The work that it needs to finish, at its recent pace.
+    fn work_to_go(&mut self) -> f64 {
+        let (work, left) = (self.tree.work(), self.tree.share_left().unwrap_or(1.0));
+        if work > 2 * self.marks[1].0 {
+            self.marks = [self.marks[1], (work, left)];
+        }
+        let (old_work, old_left) = self.marks[0];
+        left / (old_left - left).max(1e-30) * (work - old_work) as f64
+    }
+}
+
+impl Search for Searching {
+    fn advance(&mut self, budget: Effort) -> Turn {
+        self.tree.node_limit = self.tree.nodes().saturating_add(budget.nodes);
+        self.tree.search(budget.work)
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        Some(Effort { work: self.tree.work(), nodes: self.tree.nodes() })
+    }
+
+    fn stats(&self) -> Stats {
+        self.tree.stats()
+    }
+
+    fn merit(&mut self, standing: &Standing) -> f64 {
+        // The estimate takes a step for each level, and says nothing before the first backtrack.
+        if self.is_on_course() {
+            return 1.0;
+        }
+        let merit = |(limits, merits): ([f64; 2], [f64; 3]), value: f64| {
+            merits[limits.partition_point(|&limit| limit <= value)]
+        };
+        let work_left = self.work_to_go() / standing.work as f64;
+        (merit(WORK_LEFT, work_left) * merit(BLAMED_SHARE, standing.blamed_share)).min(HIGHEST_MERIT)
+    }
+
+    fn is_on_course(&self) -> bool {
+        self.tree.is_on_first_dive()
+    }
+}
