@@ -1,8 +1,10 @@
 //! Dictionary order on two lists (Frisch, Hnich, Kiziltan, Miguel and Walsh, 2002).
 
+use std::sync::Arc;
+
 use csp_core::{
-    Builder, Cell, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Relaxation, Status,
-    Subscriptions, Why, because,
+    Builder, Cell, Conflict, Constraint, Context, Event, Form, IntVar, ModelError, Propagator, Relaxation,
+    Rewrite, Status, Subscriptions, Why, because,
 };
 
 use crate::Vars;
@@ -51,6 +53,14 @@ impl Constraint for Lex {
         to.add(Order { pairs, must_differ, tied });
         Ok(())
     }
+
+    fn form(&self) -> Form<'_> {
+        Form::Lexicographic { first: &self.first, second: &self.second, is_strict: self.is_strict }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self { first: by.vars(&self.first), second: by.vars(&self.second), ..*self }))
+    }
 }
 
 struct Order {
@@ -77,14 +87,17 @@ impl Propagator for Order {
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+        let mut untied = Some(0);
         for at in cx.get(self.tied) as usize..self.pairs.len() {
             let (x, y) = self.pairs[at];
             if cx.max(x) < cx.min(y) {
                 return Ok(Status::Entailed);
             }
             // If a tie here would lose on the rest, this pair must decide.
-            let untied = (at + 1..self.pairs.len())
-                .find(|&later| cx.min(self.pairs[later].0) != cx.max(self.pairs[later].1));
+            if untied.is_some_and(|later| later <= at) {
+                untied = (at + 1..self.pairs.len())
+                    .find(|&later| cx.min(self.pairs[later].0) != cx.max(self.pairs[later].1));
+            }
             let must_decide = untied
                 .map_or(self.must_differ, |later| cx.min(self.pairs[later].0) > cx.max(self.pairs[later].1));
             let end = if must_decide { untied.map_or(self.pairs.len(), |later| later + 1) } else { at + 1 };

@@ -64,5 +64,9 @@ fn require(is_met: bool, complaint: &str) -> Result<(), ModelError> {
     if is_met { Ok(()) } else { Err(ModelError::BadArguments(complaint.to_owned())) }
 }
 
+/// A constraint that would need more parts than this, one for each pair of something, gets one propagator instead.
+/// Parts learn better, but each takes hundreds of bytes.
+const MOST_PAIRS: usize = 1 << 16;
+
 /// A quadratic propagator over more variables than this looks at the limits as it goes.
 const LONG_RUN: usize = 1000;

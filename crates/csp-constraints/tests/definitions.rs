@@ -252,3 +252,59 @@ fn scheduling() {
         diffn(x[..3].to_vec(), x[3..].to_vec(), fixed(3, random), fixed(3, random))
     });
 }
+
+/// Past a size these have no part for each pair. Constants make up the numbers.
+#[test]
+fn long_permutations_and_schedules() {
+    let padded = |vars: &[IntVar], rest: &mut dyn Iterator<Item = i64>| -> Vec<IntVar> {
+        vars.iter().copied().chain(rest.map(IntVar::constant)).collect()
+    };
+    let positions = |vars: &[IntVar]| padded(vars, &mut (3..260));
+    let rounds = |ranges: Vec<_>| {
+        Check::over(ranges).rounds(std::env::var("CSP_ROUNDS").map_or(200, |text| text.parse().unwrap()) / 20)
+    };
+    rounds(vec![0..=2; 6]).run(|x| inverse(positions(&x[..3]), positions(&x[3..]))).unwrap();
+    rounds(vec![0..=2; 3]).run(|x| inverse(positions(x), positions(x))).unwrap();
+
+    let (starts, sizes) = (
+        |vars: &[IntVar]| padded(vars, &mut (20..170)),
+        |vars: &[IntVar]| padded(vars, &mut [1; 150].into_iter()),
+    );
+    let tasks = || rounds([vec![0..=5; 3], vec![0..=3; 3]].concat());
+    tasks().run(|x| disjunctive(starts(&x[..3]), sizes(&x[3..]))).unwrap();
+    tasks().run(|x| disjunctive_strict(starts(&x[..3]), sizes(&x[3..]))).unwrap();
+    rounds(vec![-1..=2; 8])
+        .run(|x| diffn(starts(&x[..2]), starts(&x[2..4]), sizes(&x[4..6]), sizes(&x[6..])))
+        .unwrap();
+    let three = [1, 2, 2].map(IntVar::constant);
+    rounds(vec![0..=3; 6])
+        .run(|x| diffn(starts(&x[..3]), starts(&x[3..]), sizes(&three), sizes(&three)))
+        .unwrap();
+}
+
+/// The definitions sort, to be quick on large schedules. Here they are spelt out.
+#[test]
+fn the_definitions_of_schedules_agree_with_a_look_at_every_pair() {
+    let mut random = Pcg64Mcg::seed_from_u64(2);
+    for _ in 0..20_000 {
+        let [xs, ys, widths, heights] = [5, 4, 3, 3].map(|end| [(); 4].map(|()| random.random_range(0..end)));
+        let holds = |rule: &dyn Constraint| {
+            rule.is_satisfied(&Vec::from_iter(rule.scope().iter().map(|x| x.parts().2)))
+        };
+        let pairs = || (0..4).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let apart = |at: [i64; 4], size: [i64; 4], a: usize, b: usize| {
+            at[a] + size[a] <= at[b] || at[b] + size[b] <= at[a]
+        };
+        assert_eq!(holds(&disjunctive_strict(xs, widths)), pairs().all(|(a, b)| apart(xs, widths, a, b)));
+        assert_eq!(
+            holds(&disjunctive(xs, widths)),
+            pairs().all(|(a, b)| widths[a] * widths[b] == 0 || apart(xs, widths, a, b))
+        );
+        let rectangles = pairs().all(|(a, b)| apart(xs, widths, a, b) || apart(ys, heights, a, b));
+        assert_eq!(holds(&diffn(xs, ys, widths, heights)), rectangles);
+        let load = |time| {
+            (0..4).filter(|&a| (xs[a]..xs[a] + widths[a]).contains(&time)).map(|a| heights[a]).sum::<i64>()
+        };
+        assert_eq!(holds(&cumulative(xs, widths, heights, 2)), (0..8).all(|time| load(time) <= 2));
+    }
+}

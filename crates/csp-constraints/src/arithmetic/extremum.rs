@@ -1,8 +1,10 @@
 //! The greatest of several values. The least, and an absolute value, are the same thing through negated variables.
 
+use std::sync::Arc;
+
 use csp_core::{
-    Atom, Builder, Conflict, Constraint, Context, Event, IntVar, Lazy, ModelError, Priority, Propagator,
-    Relaxation, Status, Subscriptions, Why,
+    Atom, Builder, Conflict, Constraint, Context, Event, Form, IntVar, Lazy, ModelError, Priority,
+    Propagator, Relaxation, Rewrite, Status, Subscriptions, Why,
 };
 use smallvec::SmallVec;
 
@@ -82,6 +84,14 @@ impl Constraint for Extremum {
         reached.vars.dedup();
         to.add(reached);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Maximum { vars: &self.vars, result: self.result }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self { vars: by.vars(&self.vars).into(), result: by.var(self.result) }))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Integer powers.
 
+use std::sync::Arc;
+
 use csp_core::{
-    Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Relaxation, Status,
-    Subscriptions, Unexplained, because,
+    Builder, Conflict, Constraint, Context, Event, Form, IntVar, ModelError, Propagator, Relaxation, Rewrite,
+    Status, Subscriptions, Unexplained, because,
 };
 use num_integer::Roots;
 
@@ -78,6 +80,14 @@ impl Constraint for Power {
         }
         to.add(*self);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Power { base: self.base, exponent: self.exponent, result: self.result }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(power(by.var(self.base), by.var(self.exponent), by.var(self.result))))
     }
 }
 

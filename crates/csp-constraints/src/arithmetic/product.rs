@@ -1,8 +1,10 @@
 //! `x * y == z`, by interval arithmetic.
 
+use std::sync::Arc;
+
 use csp_core::{
-    Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Priority, Propagator, Relaxation,
-    Status, Subscriptions, Why, because,
+    Builder, Conflict, Constraint, Context, Event, Form, IntVar, ModelError, Priority, Propagator,
+    Relaxation, Rewrite, Status, Subscriptions, Why, because,
 };
 use num_integer::Integer;
 
@@ -66,6 +68,14 @@ impl Constraint for Times {
         }
         to.add(*self);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Product { x: self.x, y: self.y, result: self.z }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(times(by.var(self.x), by.var(self.y), by.var(self.z))))
     }
 }
 

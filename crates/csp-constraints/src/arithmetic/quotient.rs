@@ -1,6 +1,8 @@
 //! Division that truncates, and its remainder. Both are `dividend == quotient * divisor + remainder`.
 
-use csp_core::{Builder, Constraint, IntVar, ModelError};
+use std::sync::Arc;
+
+use csp_core::{Builder, Constraint, Form, IntVar, ModelError, Rewrite};
 
 use super::{abs, times};
 use crate::Compare;
@@ -103,5 +105,18 @@ impl Constraint for Division {
         to.clause([dividend.at_least(1), multiple.at_most(0)]);
         to.post(times(quotient, divisor, multiple))?;
         to.post((multiple + rest).equal_to(dividend))
+    }
+
+    fn form(&self) -> Form<'_> {
+        let Self { dividend, divisor, result, gives_remainder } = *self;
+        match gives_remainder {
+            true => Form::Remainder { dividend, divisor, result },
+            false => Form::Quotient { dividend, divisor, result },
+        }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        let [dividend, divisor, result] = [self.dividend, self.divisor, self.result].map(|x| by.var(x));
+        Some(Arc::new(Self { dividend, divisor, result, ..*self }))
     }
 }

@@ -1,9 +1,11 @@
 //! A tour through all nodes: no subtour may close (Caseau and Laburthe, 1997), and the graph must stay strongly
 //! connected (Francis and Stuckey, 2014).
 
+use std::sync::Arc;
+
 use csp_core::{
-    Builder, Conflict, Constraint, Context, Domains, Event, IntVar, ModelError, Priority, Propagator, Status,
-    Subscriptions, because,
+    Builder, Conflict, Constraint, Context, Domains, Event, Form, IntVar, ModelError, Priority, Propagator,
+    Rewrite, Status, Subscriptions, because,
 };
 
 use super::all_different;
@@ -49,6 +51,14 @@ impl Constraint for Circuit {
             to.add(Connected { successors: self.0.clone(), ..Connected::default() });
         }
         to.post(all_different(self.0.clone()))
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Circuit(&self.0)
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(by.vars(&self.0))))
     }
 }
 

@@ -1,9 +1,11 @@
 //! A permutation and its inverse.
 
-use csp_core::{Builder, Constraint, IntVar, ModelError, Strength};
+use std::sync::Arc;
 
-use super::matching;
-use crate::Vars;
+use csp_core::{Builder, Constraint, Form, IntVar, ModelError, Rewrite, Strength};
+
+use super::{channel, matching};
+use crate::{MOST_PAIRS, Vars};
 
 /// `forward[i] == j` exactly when `backward[j] == i`, and each value is a position in the other list.
 ///
@@ -39,18 +41,33 @@ impl Constraint for Inverse {
     }
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        to.clause([(self.forward.len() == self.backward.len()).into()]);
+        if self.forward.len() != self.backward.len() {
+            to.clause([]);
+            return Ok(());
+        }
         let positions = (0..=self.forward.len() as i64 - 1).into();
         self.scope().into_iter().for_each(|x| to.restrict(x, &positions));
-        for (x, i) in self.forward.iter().zip(0..) {
-            for (y, j) in self.backward.iter().zip(0..) {
-                to.clause([x.differs(j), y.equals(i)]);
-                to.clause([x.equals(j), y.differs(i)]);
+        if self.forward.len().saturating_pow(2) > MOST_PAIRS {
+            channel::post(self.scope(), to)?;
+        } else {
+            for (x, i) in self.forward.iter().zip(0..) {
+                for (y, j) in self.backward.iter().zip(0..) {
+                    to.clause([x.differs(j), y.equals(i)]);
+                    to.clause([x.equals(j), y.differs(i)]);
+                }
             }
         }
         if to.strength() == Some(Strength::Domain) {
             matching::post(&self.forward, to);
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Inverse { forward: &self.forward, backward: &self.backward }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(inverse(by.vars(&self.forward), by.vars(&self.backward))))
     }
 }

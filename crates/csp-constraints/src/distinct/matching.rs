@@ -8,6 +8,8 @@ use csp_core::{
     because,
 };
 
+use crate::LONG_RUN;
+
 const NOBODY: usize = usize::MAX;
 
 pub(super) fn post(vars: &[IntVar], to: &mut Builder) {
@@ -43,11 +45,13 @@ fn has(row: &[u64], bit: usize) -> bool {
 
 #[inline]
 fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.enumerate().flat_map(|(at, mut word)| {
-        std::iter::from_fn(move || {
-            (word != 0).then(|| (64 * at + word.trailing_zeros() as usize, word &= word - 1).0)
-        })
-    })
+    words.enumerate().flat_map(|(at, word)| csp_core::ones(word).map(move |bit| 64 * at + bit))
+}
+
+/// Whether a limit has cut short a run over rows of `width` words.
+#[inline(always)]
+fn is_cut_short(cx: &mut impl Context, width: usize) -> bool {
+    64 * width > LONG_RUN && cx.should_stop()
 }
 
 impl Matching {
@@ -63,7 +67,9 @@ impl Matching {
         }
     }
 
-    fn load(&mut self, domains: &Domains) {
+    /// `None`, here and below, means that a limit was reached.
+    fn load(&mut self, cx: &mut impl Context) -> Option<()> {
+        let domains: &Domains = cx;
         let open = self.vars.iter().filter(|&&x| !domains.is_fixed(x)).count() as u64;
         let (mut low, mut high) = (i64::MAX, i64::MIN);
         self.small.clear();
@@ -84,18 +90,22 @@ impl Matching {
             for x in small {
                 self.rows.extend((0..self.width as i64).map(|word| domains.bits(x, low + 64 * word)));
             }
-            return;
+            return Some(());
         }
         self.listed.extend(small.clone().flat_map(|x| domains.values(x)));
         self.listed.sort_unstable();
         self.listed.dedup();
         self.width = self.listed.len().div_ceil(64);
         for x in small {
+            if is_cut_short(cx, self.width) {
+                return None;
+            }
             let word = |values: &[i64]| {
-                values.iter().rev().fold(0, |word, &value| word << 1 | u64::from(domains.contains(x, value)))
+                values.iter().rev().fold(0, |word, &value| word << 1 | u64::from(cx.contains(x, value)))
             };
             self.rows.extend(self.listed.chunks(64).map(word));
         }
+        Some(())
     }
 
     /// Finds `start` a value by depth-first search. If there is none, `marked` is a set with too many takers.
@@ -155,13 +165,16 @@ impl Matching {
 
     /// Leaves in `confined` the variables that can reach no free value, and in `reach` what each can.
     #[inline(always)]
-    fn find_hall_sets(&mut self, width: usize) {
+    fn find_hall_sets(&mut self, cx: &mut impl Context, width: usize) -> Option<()> {
         self.marked.fill(0);
         self.matched.iter().for_each(|&bit| self.marked[bit / 64] |= 1 << (bit % 64));
         self.confined.clear();
         self.confined.extend(0..self.small.len());
         let mut count = usize::MAX;
         while std::mem::replace(&mut count, self.confined.len()) != self.confined.len() {
+            if is_cut_short(cx, width) {
+                return None;
+            }
             self.confined.retain(|&taker| {
                 let is_confined = self.rows[taker * width..][..width]
                     .iter()
@@ -174,6 +187,9 @@ impl Matching {
         }
         self.reach.clone_from(&self.rows);
         for &via in &self.confined {
+            if is_cut_short(cx, width) {
+                return None;
+            }
             for &from in &self.confined {
                 let takes = u64::from(has(&self.reach[from * width..], self.matched[via])).wrapping_neg();
                 (0..width).for_each(|word| {
@@ -181,10 +197,11 @@ impl Matching {
                 });
             }
         }
+        Some(())
     }
 
     #[inline(always)]
-    fn filter(&mut self, cx: &mut impl Context, width: usize) -> Result<(), Conflict> {
+    fn filter(&mut self, cx: &mut impl Context, width: usize) -> Result<Status, Conflict> {
         self.marked.resize(width, 0);
         self.holder.clear();
         self.holder.resize(64 * width, NOBODY);
@@ -197,14 +214,21 @@ impl Matching {
             self.matched.push(kept.unwrap_or(NOBODY));
         }
         for taker in 0..self.small.len() {
-            if self.matched[taker] == NOBODY && !self.augment(taker, width) {
+            if is_cut_short(cx, width) {
+                return Ok(Status::Again);
+            } else if self.matched[taker] == NOBODY && !self.augment(taker, width) {
                 return Err(cx.fail(because(|why| self.explain_hall_set(why, &self.marked))));
             }
         }
-        self.find_hall_sets(width);
+        if self.find_hall_sets(cx, width).is_none() {
+            return Ok(Status::Again);
+        }
         cx.charge(width * (20 * self.small.len() + 2 * self.confined.len().pow(2)));
         // What a confined variable reaches is a Hall set, and holds that variable's own value.
         for &holder in &self.confined {
+            if is_cut_short(cx, width) {
+                return Ok(Status::Again);
+            }
             let (bit, set) = (self.matched[holder], &self.reach[holder * width..][..width]);
             let outside = (0..self.small.len())
                 .filter(|&taker| has(&self.rows[taker * width..], bit) & !has(set, self.matched[taker]));
@@ -212,7 +236,8 @@ impl Matching {
                 cx.remove(self.vars[at], self.value(bit), because(|why| self.explain_hall_set(why, set)))?;
             }
         }
-        Ok(())
+        // A variable that has shrunk may now be small enough to count.
+        Ok(if self.large.is_empty() { Status::Fixpoint } else { Status::Again })
     }
 }
 
@@ -222,15 +247,15 @@ impl Propagator for Matching {
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        self.load(cx);
+        if self.load(cx).is_none() {
+            return Ok(Status::Again);
+        }
         // One word is by far the commonest width, and gets code of its own.
         match self.width {
-            _ if self.small.len() < 2 => return Ok(Status::Fixpoint),
-            1 => self.filter(cx, 1)?,
-            width => self.filter(cx, width)?,
+            _ if self.small.len() < 2 => Ok(Status::Fixpoint),
+            1 => self.filter(cx, 1),
+            width => self.filter(cx, width),
         }
-        // A variable that has shrunk may now be small enough to count.
-        Ok(if self.large.is_empty() { Status::Fixpoint } else { Status::Again })
     }
 
     fn priority(&self) -> Priority {

@@ -1,12 +1,15 @@
 //! All-different, and the permutations built on it.
 
+mod channel;
 mod circuit;
 mod hall_intervals;
 mod inverse;
 mod matching;
 mod value;
 
-use csp_core::{Builder, Constraint, IntVar, ModelError, Strength};
+use std::sync::Arc;
+
+use csp_core::{Builder, Constraint, Form, IntVar, ModelError, Rewrite, Strength};
 
 use crate::Vars;
 pub use circuit::circuit;
@@ -73,6 +76,14 @@ impl Constraint for AllDifferent {
             post_every_value_is_taken(vars, to);
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::AllDifferent(&self.0)
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(by.vars(&self.0))))
     }
 }
 

@@ -1,8 +1,10 @@
 //! `array[index] == result`, where the array holds variables.
 
+use std::sync::Arc;
+
 use csp_core::{
-    Atom, Builder, Conflict, Constraint, Context, Event, IntVar, Lazy, ModelError, Propagator, Relation,
-    Relaxation, Status, Strength, Subscriptions, Why, because,
+    Atom, Builder, Conflict, Constraint, Context, Event, Form, IntVar, Lazy, ModelError, Propagator,
+    Relation, Relaxation, Rewrite, Status, Strength, Subscriptions, Why, because,
 };
 
 use super::lookup;
@@ -59,6 +61,14 @@ impl Constraint for Element {
             }
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Element { array: &self.array, index: self.index, result: self.result }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(element(by.vars(&self.array), by.var(self.index), by.var(self.result))))
     }
 }
 

@@ -2,13 +2,14 @@
 //! through that graph (Gange, Stuckey and Szymanek, 2011).
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use csp_core::{
-    Atom, Builder, Cell, CellArray, Conflict, Constraint, Context, Domains, Event, IntVar, Lazy, ModelError,
-    Priority, Propagator, Status, Subscriptions, Why,
+    Atom, Builder, Cell, CellArray, Conflict, Constraint, Context, Event, Form, IntVar, Lazy, ModelError,
+    Priority, Propagator, Rewrite, Status, Subscriptions, Why,
 };
 
-use crate::{Vars, require};
+use crate::{LONG_RUN, MOST_PAIRS, Vars, require};
 
 /// The unrolled graph may have this many edges.
 const MOST_EDGES: usize = 50_000_000;
@@ -79,12 +80,14 @@ fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 
 impl Regular {
     /// For each variable, the transitions that lie on some path from the start to an accepting state.
-    fn unroll(&self, domains: &Domains) -> Result<Vec<Vec<Transition>>, ModelError> {
+    fn unroll(&self, to: &Builder) -> Result<Vec<Vec<Transition>>, ModelError> {
         let (mut layers, mut states, mut edges) = (Vec::new(), vec![self.automaton.start], 0);
         for &x in &self.vars {
+            if edges > MOST_PAIRS {
+                to.check_limits()?;
+            }
             let leaving = states.iter().flat_map(|&state| self.automaton.leaving(state));
-            let layer: Vec<_> =
-                leaving.copied().filter(|transition| domains.contains(x, transition.1)).collect();
+            let layer: Vec<_> = leaving.copied().filter(|transition| to.contains(x, transition.1)).collect();
             states = distinct(layer.iter().map(|transition| transition.2));
             edges += layer.len();
             require(
@@ -95,6 +98,9 @@ impl Regular {
         }
         states = distinct(self.automaton.accepting.iter().copied());
         for layer in layers.iter_mut().rev() {
+            if edges > MOST_PAIRS {
+                to.check_limits()?;
+            }
             layer.retain(|transition| states.binary_search(&transition.2).is_ok());
             states = distinct(layer.iter().map(|transition| transition.0));
         }
@@ -131,6 +137,9 @@ impl Constraint for Regular {
         let (mut layers, mut sources, mut first_word) = (Vec::new(), vec![self.automaton.start], 0);
         let mut words = vec![1];
         for (&x, transitions) in self.vars.iter().zip(&unrolled) {
+            if transitions.len() > LONG_RUN {
+                to.check_limits()?;
+            }
             let (symbols, targets) =
                 (distinct(transitions.iter().map(|t| t.1)), distinct(transitions.iter().map(|t| t.2)));
             to.restrict(x, &symbols[..].into());
@@ -150,6 +159,15 @@ impl Constraint for Regular {
         let states = to.cells(words);
         to.add(Layered { layers, states, dirty: Vec::new(), is_dirty, sets: Default::default(), scratch });
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        let Automaton { start, accepting, transitions } = &self.automaton;
+        Form::Regular { vars: &self.vars, start: *start, accepting, transitions }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(regular(by.vars(&self.vars), self.automaton.clone())))
     }
 }
 

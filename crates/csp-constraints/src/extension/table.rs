@@ -1,14 +1,15 @@
 //! A table of allowed rows, by Compact-Table (Demeulenaere et al., 2016): the rows still possible are a trailed set
 //! of bits, and each value has the set of rows that hold it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use csp_core::{
-    Atom, Builder, CellArray, Conflict, Constraint, Context, Event, IntVar, Lazy, ModelError, Priority,
-    Propagator, Status, Subscriptions, Why,
+    Atom, Builder, CellArray, Conflict, Constraint, Context, Event, Form, IntVar, Lazy, ModelError, Priority,
+    Propagator, Rewrite, Status, Subscriptions, Why,
 };
 
-use crate::{Vars, require};
+use crate::{LONG_RUN, Vars, require};
 
 /// `vars` equal one of `rows`. It has domain strength.
 ///
@@ -68,8 +69,9 @@ impl Constraint for Table {
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         let vars = &self.vars;
+        let mut uses = HashMap::new();
         let first_use: Vec<usize> =
-            vars.iter().map(|x| vars.iter().position(|y| y.index() == x.index()).unwrap_or(0)).collect();
+            vars.iter().enumerate().map(|(at, x)| *uses.entry(x.index()).or_insert(at)).collect();
         let fits = |row: &&[i64]| {
             let agrees = |at: usize| {
                 first_use[at] == at
@@ -81,11 +83,15 @@ impl Constraint for Table {
         to.clause([(!rows.is_empty()).into()]);
         let kept: Vec<usize> =
             (0..vars.len()).filter(|&at| first_use[at] == at && !to.is_fixed(vars[at])).collect();
-        let columns: Vec<Column> =
-            kept.iter().map(|&at| Column::new(vars[at], rows.iter().map(|row| row[at]))).collect();
-        columns.iter().for_each(|column| {
-            to.restrict(column.x, &column.values.iter().map(|value| value.value).collect())
-        });
+        let mut columns = Vec::with_capacity(kept.len());
+        for at in kept {
+            if rows.len() > LONG_RUN {
+                to.check_limits()?;
+            }
+            let column = Column::new(vars[at], rows.iter().map(|row| row[at]));
+            to.restrict(column.x, &column.values.iter().map(|value| value.value).collect());
+            columns.push(column);
+        }
         if columns.len() > 1 && !rows.is_empty() {
             let words = rows.chunks(64).map(|chunk| (u64::MAX >> (64 - chunk.len())) as i64);
             let (possible, sizes) =
@@ -93,6 +99,18 @@ impl Constraint for Table {
             to.add(CompactTable { columns, possible, sizes, mask: vec![0; rows.len().div_ceil(64)] });
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        match self.vars[..] {
+            [] if self.has_rows => Form::Clause(&[Atom::TRUE]),
+            [] => Form::Clause(&[]),
+            _ => Form::Table { vars: &self.vars, cells: &self.cells },
+        }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self { vars: by.vars(&self.vars), cells: self.cells.clone(), ..*self }))
     }
 }
 

@@ -5,9 +5,14 @@ mod bounds;
 mod domain;
 mod incremental;
 mod not_equal;
+mod rewrite;
 mod terms;
 
-use csp_core::{Atom, Builder, Constraint, IntVar, MAX_VALUE, ModelError, Strength, Sum};
+use std::sync::Arc;
+
+use csp_core::{
+    Atom, Builder, Comparison, Constraint, Form, IntVar, MAX_VALUE, ModelError, Rewrite, Strength, Sum,
+};
 use num_integer::Integer;
 
 use crate::logic::Reifiable;
@@ -21,19 +26,12 @@ use terms::{Number, Terms};
 /// From this many terms on, keeping the sum up to date beats adding it up again.
 const FEWEST_INCREMENTAL: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Test {
-    AtMost,
-    Equal,
-    NotEqual,
-}
-
 /// A comparison of two sums. [`Compare`] makes one, and `!` negates it.
 #[derive(Clone, Debug)]
 #[must_use = "a constraint does nothing until it is posted"]
 pub struct Linear {
     terms: Vec<(i128, IntVar)>,
-    test: Test,
+    comparison: Comparison,
     /// The right side; `None` if the arithmetic overflowed.
     constant: Option<i128>,
 }
@@ -56,7 +54,7 @@ pub struct Linear {
 pub trait Compare: Into<Sum> {
     /// `self == other`
     fn equal_to(self, other: impl Into<Sum>) -> Linear {
-        Linear::new(self.into() - other, Test::Equal)
+        Linear::new(self.into() - other, Comparison::Equal)
     }
 
     /// `self != other`
@@ -66,7 +64,7 @@ pub trait Compare: Into<Sum> {
 
     /// `self <= other`
     fn no_more_than(self, other: impl Into<Sum>) -> Linear {
-        Linear::new(self.into() - other, Test::AtMost)
+        Linear::new(self.into() - other, Comparison::AtMost)
     }
 
     /// `self >= other`
@@ -88,27 +86,33 @@ pub trait Compare: Into<Sum> {
 impl<T: Into<Sum>> Compare for T {}
 
 impl Linear {
+    fn fits(number: i128) -> bool {
+        number.unsigned_abs() < 1 << 126
+    }
+
     /// Compares `sum` with 0.
-    fn new(sum: Sum, test: Test) -> Self {
-        let fits = |number: i128| number.unsigned_abs() < 1 << 126;
+    fn new(sum: Sum, comparison: Comparison) -> Self {
         match sum.into_terms() {
-            Ok((terms, constant)) if fits(constant) && terms.iter().all(|term| fits(term.0)) => {
-                Self { terms, test, constant: Some(-constant) }
+            Ok((terms, constant)) if Self::fits(constant) && terms.iter().all(|term| Self::fits(term.0)) => {
+                Self { terms, comparison, constant: Some(-constant) }
             }
-            _ => Self { terms: Vec::new(), test, constant: None },
+            _ => Self { terms: Vec::new(), comparison, constant: None },
         }
     }
 
+    pub(crate) fn from_form(terms: &[(i128, IntVar)], comparison: Comparison, constant: i128) -> Self {
+        Self { terms: terms.to_vec(), comparison, constant: Some(constant) }
+    }
+
     /// The same comparison as one atom, if it has at most one variable.
-    #[doc(hidden)]
     pub fn as_atom(&self) -> Option<Atom> {
         let clamp = |value: i128| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let (constant, equal) =
-            (self.constant?, |atom: Atom| if self.test == Test::Equal { atom } else { !atom });
-        Some(match (&self.terms[..], self.test) {
-            ([], Test::AtMost) => (0 <= constant).into(),
+            (self.constant?, |atom: Atom| if self.comparison == Comparison::Equal { atom } else { !atom });
+        Some(match (&self.terms[..], self.comparison) {
+            ([], Comparison::AtMost) => (0 <= constant).into(),
             ([], _) => equal((constant == 0).into()),
-            (&[(a, x)], Test::AtMost) => {
+            (&[(a, x)], Comparison::AtMost) => {
                 if a > 0 { x } else { -x }.at_most(clamp(constant.div_euclid(a.abs())))
             }
             (&[(a, x)], _) => {
@@ -132,7 +136,7 @@ impl Linear {
             .iter()
             .try_fold(0, |divisor, term| Some(term.0.gcd(&divisor)).filter(|&d| d != 1))
             .unwrap_or(1);
-        if divisor > 1 && self.test != Test::AtMost && constant % divisor != 0 {
+        if divisor > 1 && self.comparison != Comparison::AtMost && constant % divisor != 0 {
             (terms, constant) = (Vec::new(), 1);
         } else if divisor > 1 {
             terms.iter_mut().for_each(|term| term.0 /= divisor);
@@ -143,7 +147,8 @@ impl Linear {
         };
         let reach =
             terms.iter().try_fold(constant.unsigned_abs(), |sum, term| sum.checked_add(largest(term)?))?;
-        (reach < 1 << 126).then_some((Self { terms, test: self.test, constant: Some(constant) }, reach))
+        (reach < 1 << 126)
+            .then_some((Self { terms, comparison: self.comparison, constant: Some(constant) }, reach))
     }
 
     /// Two variables to compare directly, if that is what this does.
@@ -161,12 +166,12 @@ impl Linear {
         if let Some(atom) = simple.as_atom() {
             to.clause([!when, atom]);
         } else if let Some((x, y)) = simple.as_pair(to) {
-            match self.test {
-                Test::AtMost if always => to.less_equal(x, y),
-                Test::AtMost => to.add(Precedes { x, y, when }),
-                Test::NotEqual if always => to.not_equal(x, y),
-                Test::NotEqual => to.add(Equality::new(x, y, Atom::FALSE, when, to.strength())),
-                Test::Equal => to.add(Equality::new(x, y, when, Atom::FALSE, to.strength())),
+            match self.comparison {
+                Comparison::AtMost if always => to.less_equal(x, y),
+                Comparison::AtMost => to.add(Precedes { x, y, when }),
+                Comparison::NotEqual if always => to.not_equal(x, y),
+                Comparison::NotEqual => to.add(Equality::new(x, y, Atom::FALSE, when, to.strength())),
+                Comparison::Equal => to.add(Equality::new(x, y, when, Atom::FALSE, to.strength())),
             }
         } else if reach < 1 << 61 {
             simple.enforce_narrow(to, when);
@@ -180,20 +185,22 @@ impl Linear {
         let terms = Terms::<i64>::new(self, when);
         let room =
             terms.list.iter().map(|term| term.coefficient * to.max(term.x)).sum::<i64>() - terms.constant;
-        if self.test == Test::AtMost && room <= 0 {
+        if self.comparison == Comparison::AtMost && room <= 0 {
             return;
-        } else if self.test == Test::AtMost && terms.list.iter().all(|term| term.coefficient >= room) {
+        } else if self.comparison == Comparison::AtMost
+            && terms.list.iter().all(|term| term.coefficient >= room)
+        {
             // Any one term below its maximum is enough.
             let lowered: Vec<Atom> =
                 terms.list.iter().map(|term| term.x.at_most(to.max(term.x) - 1)).collect();
             return to.clause(lowered.into_iter().chain([!when]));
         }
-        if self.test == Test::Equal && to.strength() == Some(Strength::Domain) {
+        if self.comparison == Comparison::Equal && to.strength() == Some(Strength::Domain) {
             to.add(DomainEquation::new(terms.clone()));
         }
-        if self.test == Test::NotEqual || terms.list.len() < FEWEST_INCREMENTAL {
+        if self.comparison == Comparison::NotEqual || terms.list.len() < FEWEST_INCREMENTAL {
             self.enforce_as::<i64>(to, when);
-        } else if self.test == Test::Equal {
+        } else if self.comparison == Comparison::Equal {
             Incremental::<true>::post(terms, to);
         } else {
             Incremental::<false>::post(terms, to);
@@ -202,10 +209,10 @@ impl Linear {
 
     fn enforce_as<N: Number>(&self, to: &mut Builder, when: Atom) {
         let terms = Terms::<N>::new(self, when);
-        match self.test {
-            Test::AtMost => to.add(Scanning::<N, false>(terms)),
-            Test::Equal => to.add(Scanning::<N, true>(terms)),
-            Test::NotEqual => to.add(NotEqualSum(terms)),
+        match self.comparison {
+            Comparison::AtMost => to.add(Scanning::<N, false>(terms)),
+            Comparison::Equal => to.add(Scanning::<N, true>(terms)),
+            Comparison::NotEqual => to.add(NotEqualSum(terms)),
         }
     }
 }
@@ -213,10 +220,10 @@ impl Linear {
 impl std::ops::Not for Linear {
     type Output = Self;
     fn not(mut self) -> Self {
-        match self.test {
-            Test::Equal => Self { test: Test::NotEqual, ..self },
-            Test::NotEqual => Self { test: Test::Equal, ..self },
-            Test::AtMost => {
+        match self.comparison {
+            Comparison::Equal => Self { comparison: Comparison::NotEqual, ..self },
+            Comparison::NotEqual => Self { comparison: Comparison::Equal, ..self },
+            Comparison::AtMost => {
                 self.terms.iter_mut().for_each(|term| term.0 = -term.0);
                 Self { constant: self.constant.map(|constant| -constant - 1), ..self }
             }
@@ -233,10 +240,10 @@ impl Constraint for Linear {
         let products =
             self.terms.iter().zip(values).map(|(term, &value)| term.0.saturating_mul(value.into()));
         let sum = Some(products.fold(0, i128::saturating_add));
-        match self.test {
-            Test::AtMost => sum <= self.constant,
-            Test::Equal => sum == self.constant,
-            Test::NotEqual => sum != self.constant,
+        match self.comparison {
+            Comparison::AtMost => sum <= self.constant,
+            Comparison::Equal => sum == self.constant,
+            Comparison::NotEqual => sum != self.constant,
         }
     }
 
@@ -247,6 +254,17 @@ impl Constraint for Linear {
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         self.enforce(to, Atom::TRUE)
     }
+
+    fn form(&self) -> Form<'_> {
+        match self.constant {
+            Some(constant) => Form::Linear { terms: &self.terms, comparison: self.comparison, constant },
+            None => Form::Opaque,
+        }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(self.substituted(by)?.tightened(by)?))
+    }
 }
 
 impl Reifiable for Linear {
@@ -255,10 +273,11 @@ impl Reifiable for Linear {
         let (has_when, has_unless) = (is_open(when), is_open(unless));
         if has_when
             && has_unless
-            && self.test != Test::AtMost
+            && self.comparison != Comparison::AtMost
             && let Some((x, y)) = self.simplified(to).and_then(|(simple, _)| simple.as_pair(to))
         {
-            let (equal, different) = if self.test == Test::Equal { (when, unless) } else { (unless, when) };
+            let (equal, different) =
+                if self.comparison == Comparison::Equal { (when, unless) } else { (unless, when) };
             to.add(Equality::new(x, y, equal, different, to.strength()));
             return Ok(());
         }

@@ -3,7 +3,9 @@
 mod parity;
 mod reified;
 
-use csp_core::{Atom, Builder, Constraint, IntVar, ModelError, ValueSet};
+use std::sync::Arc;
+
+use csp_core::{Atom, Builder, Constraint, Form, IntVar, ModelError, Rewrite, ValueSet};
 
 use crate::Atoms;
 pub use parity::parity;
@@ -45,20 +47,20 @@ impl Constraint for Clause {
         to.clause(self.0.iter().copied());
         Ok(())
     }
+
+    fn form(&self) -> Form<'_> {
+        Form::Clause(&self.0)
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(by.atoms(&self.0))))
+    }
 }
 
 impl Reifiable for Clause {
     fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
         to.clause(self.0.iter().copied().chain([!when]));
         self.0.iter().for_each(|&atom| to.clause([!unless, !atom]));
-        Ok(())
-    }
-}
-
-impl Reifiable for Atom {
-    fn post_reified(&self, to: &mut Builder, when: Atom, unless: Atom) -> Result<(), ModelError> {
-        to.clause([!when, *self]);
-        to.clause([!unless, !*self]);
         Ok(())
     }
 }
@@ -95,6 +97,14 @@ impl Constraint for Member {
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         to.restrict(self.x, &self.values);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Member { x: self.x, values: &self.values }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(member(by.var(self.x), self.values.clone())))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Exclusive or.
 
+use std::sync::Arc;
+
 use csp_core::{
-    Atom, Builder, Conflict, Constraint, Context, IntVar, ModelError, Propagator, Status, Subscriptions,
-    because,
+    Atom, Builder, Conflict, Constraint, Context, Form, IntVar, ModelError, Propagator, Rewrite, Status,
+    Subscriptions, because,
 };
 
 use crate::Atoms;
@@ -45,6 +47,14 @@ impl Constraint for Parity {
             );
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Parity(&self.0)
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(by.atoms(&self.0))))
     }
 }
 

@@ -1,11 +1,10 @@
 //! Constraints about constraints: half and full reification, and a preferred strength.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use csp_core::{
-    Atom, Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Priority, Propagator, Status,
-    Strength, Subscriptions, because,
+    Atom, Builder, Conflict, Constraint, Context, Event, Form, IntVar, ModelError, Priority, Propagator,
+    Rewrite, Status, Strength, Subscriptions, because,
 };
 
 use super::{Clause, Member, Reifiable};
@@ -43,20 +42,13 @@ pub fn reify<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl 
     Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: true }
 }
 
-struct Reified<C> {
+struct Reified {
     condition: Atom,
-    inner: Arc<C>,
+    inner: Arc<dyn Constraint>,
     both_ways: bool,
 }
 
-fn as_reifiable(any: &dyn Any) -> Option<&dyn Reifiable> {
-    fn cast<T: Reifiable + 'static>(any: &dyn Any) -> Option<&dyn Reifiable> {
-        Some(any.downcast_ref::<T>()?)
-    }
-    cast::<Linear>(any).or(cast::<Clause>(any)).or(cast::<Member>(any)).or(cast::<Atom>(any))
-}
-
-impl<C: Constraint> Constraint for Reified<C> {
+impl Constraint for Reified {
     fn scope(&self) -> Vec<IntVar> {
         let mut scope = self.inner.scope();
         scope.insert(0, self.condition.var());
@@ -74,13 +66,22 @@ impl<C: Constraint> Constraint for Reified<C> {
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         let unless = if self.both_ways { !self.condition } else { Atom::FALSE };
-        if let Some(inner) = as_reifiable(&*self.inner) {
-            return inner.post_reified(to, self.condition, unless);
+        match self.inner.form() {
+            Form::Clause(atoms) => return Clause(atoms.to_vec()).post_reified(to, self.condition, unless),
+            Form::Member { x, values } => {
+                return Member { x, values: values.clone() }.post_reified(to, self.condition, unless);
+            }
+            Form::Linear { terms, comparison, constant } => {
+                return Linear::from_form(terms, comparison, constant).post_reified(
+                    to,
+                    self.condition,
+                    unless,
+                );
+            }
+            _ => {}
         }
         let negation = Arc::new(Negation(self.inner.clone()));
-        for (condition, constraint) in
-            [(self.condition, self.inner.clone() as Arc<dyn Constraint>), (unless, negation)]
-        {
+        for (condition, constraint) in [(self.condition, self.inner.clone()), (unless, negation)] {
             if !to.holds(!condition) {
                 to.only_if(condition, |to| to.post_shared(constraint.clone()))?;
                 to.add(Refuter { condition, scope: constraint.scope(), constraint, values: Vec::new() });
@@ -92,11 +93,23 @@ impl<C: Constraint> Constraint for Reified<C> {
     fn name(&self) -> &str {
         self.inner.name()
     }
+
+    fn form(&self) -> Form<'_> {
+        Form::Conditional {
+            condition: self.condition,
+            is_equivalence: self.both_ways,
+            constraint: &*self.inner,
+        }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self { condition: by.atom(self.condition), inner: self.inner.rewritten(by)?, ..*self }))
+    }
 }
 
-struct Negation<C>(Arc<C>);
+struct Negation(Arc<dyn Constraint>);
 
-impl<C: Constraint> Constraint for Negation<C> {
+impl Constraint for Negation {
     fn scope(&self) -> Vec<IntVar> {
         self.0.scope()
     }
@@ -153,9 +166,9 @@ pub fn with_strength<C: Constraint>(strength: Strength, constraint: C) -> impl C
     WithStrength(strength, Arc::new(constraint))
 }
 
-struct WithStrength<C>(Strength, Arc<C>);
+struct WithStrength(Strength, Arc<dyn Constraint>);
 
-impl<C: Constraint> Constraint for WithStrength<C> {
+impl Constraint for WithStrength {
     fn scope(&self) -> Vec<IntVar> {
         self.1.scope()
     }
@@ -178,5 +191,13 @@ impl<C: Constraint> Constraint for WithStrength<C> {
 
     fn name(&self) -> &str {
         self.1.name()
+    }
+
+    fn form(&self) -> Form<'_> {
+        self.1.form()
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(self.0, self.1.rewritten(by)?)))
     }
 }

@@ -9,8 +9,13 @@ use csp_core::{
 use super::{Task, relax_exclusive_pairs};
 use crate::LONG_RUN;
 
+/// A run is quadratic. Over more tasks than the first number it runs once only, and past the second never; the
+/// constraint's time-table does the rest.
+const MOST_AT_EVERY_NODE: usize = 300;
+const MOST_AT_THE_ROOT: usize = 4000;
+
 pub(super) fn post(tasks: &[Task], to: &mut Builder) {
-    if tasks.len() > 1 {
+    if (2..=MOST_AT_THE_ROOT).contains(&tasks.len()) {
         to.add(EdgeFinding { tasks: tasks.to_vec(), windows: Vec::new(), work_from: Vec::new() });
     }
 }
@@ -150,7 +155,7 @@ impl Propagator for EdgeFinding {
                 self.detect_precedences(cx, at)?;
             }
         }
-        Ok(Status::Again)
+        Ok(if self.tasks.len() > MOST_AT_EVERY_NODE { Status::Entailed } else { Status::Again })
     }
 
     fn priority(&self) -> Priority {

@@ -1,13 +1,17 @@
 //! Tasks that share a resource, and rectangles that share a plane.
 
 mod edge_finding;
+mod pairwise;
 mod timetable;
 
-use csp_core::{Atom, Builder, Constraint, Domains, IntVar, ModelError, Relaxation};
+use std::sync::Arc;
+
+use csp_core::{Atom, Builder, Constraint, Domains, Form, IntVar, ModelError, Relaxation, Rewrite};
 
 use crate::{Compare, Linear, Vars, implies, require};
 
-/// A Boolean for the order of each two tasks is what learning does best with, up to this many tasks.
+/// A Boolean for the order of each two tasks is what learning does best with, up to this many tasks. Beyond it,
+/// no constraint here has a part for each pair.
 const MOST_ORDERED_TASKS: usize = 150;
 
 #[derive(Clone, Copy, Debug)]
@@ -107,14 +111,17 @@ impl Constraint for Cumulative {
     fn is_satisfied(&self, values: &[i64]) -> bool {
         let count = self.lists[0].len();
         let (starts, durations, demands) = (&values[..count], &values[count..], &values[2 * count..]);
-        let load = |time: i64| {
-            (0..count)
-                .filter(|&at| (starts[at]..starts[at] + durations[at]).contains(&time))
-                .map(|at| i128::from(demands[at]))
-                .sum::<i128>()
-        };
-        durations.iter().all(|&value| value >= 0)
-            && starts.iter().all(|&time| load(time) <= values[3 * count].into())
+        // At one moment, ends sort before starts.
+        let mut steps: Vec<(i64, i64)> = (0..count)
+            .flat_map(|at| [(starts[at], demands[at]), (starts[at] + durations[at], -demands[at])])
+            .collect();
+        steps.sort_unstable();
+        let mut load = 0i128;
+        values[count..].iter().all(|&value| value >= 0)
+            && steps.iter().all(|&(_, step)| {
+                load += i128::from(step);
+                load <= values[3 * count].into()
+            })
     }
 
     fn validate(&self) -> Result<(), ModelError> {
@@ -138,6 +145,18 @@ impl Constraint for Cumulative {
         edge_finding::post(&heavy, to);
         timetable::post(tasks, self.capacity, to);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        let [starts, durations, demands] = &self.lists;
+        Form::Cumulative { starts, durations, demands, capacity: self.capacity }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self {
+            lists: self.lists.each_ref().map(|list| by.vars(list)),
+            capacity: by.var(self.capacity),
+        }))
     }
 }
 
@@ -174,14 +193,14 @@ impl Constraint for Disjunctive {
 
     fn is_satisfied(&self, values: &[i64]) -> bool {
         let (starts, durations) = values.split_at(self.starts.len());
-        let spans: Vec<(i64, i64)> = starts
+        let mut spans: Vec<(i64, i64)> = starts
             .iter()
             .zip(durations)
             .filter(|task| self.is_strict || *task.1 != 0)
             .map(|(start, duration)| (*start, start + duration))
             .collect();
-        durations.iter().all(|&duration| duration >= 0)
-            && pairs(&spans).all(|(a, b)| a.1 <= b.0 || b.1 <= a.0)
+        spans.sort_unstable();
+        durations.iter().all(|&duration| duration >= 0) && spans.windows(2).all(|pair| pair[0].1 <= pair[1].0)
     }
 
     fn validate(&self) -> Result<(), ModelError> {
@@ -192,7 +211,15 @@ impl Constraint for Disjunctive {
         self.durations.iter().for_each(|duration| to.clause([duration.at_least(0)]));
         let tasks = tasks(&self.starts, &self.durations, std::iter::repeat(IntVar::constant(1)));
         edge_finding::post(&tasks, to);
-        let orders_all = to.is_learning() && tasks.len() <= MOST_ORDERED_TASKS;
+        if tasks.len() > MOST_ORDERED_TASKS {
+            // A time-table does not see a task of no duration.
+            if self.is_strict && tasks.iter().any(|task| to.min(task.duration) <= 0) {
+                pairwise::post(tasks.iter().map(|&task| [task]).collect(), to);
+            }
+            timetable::post(tasks, IntVar::constant(1), to);
+            return Ok(());
+        }
+        let orders_all = to.is_learning();
         // Edge finding enforces a pair whose durations are known and not 0.
         let is_loose =
             |to: &Builder, task: &Task| to.value(task.duration).is_none_or(|duration| duration == 0);
@@ -207,6 +234,14 @@ impl Constraint for Disjunctive {
             }
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Disjunctive { starts: &self.starts, durations: &self.durations, is_strict: self.is_strict }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self { starts: by.vars(&self.starts), durations: by.vars(&self.durations), ..*self }))
     }
 }
 
@@ -243,7 +278,13 @@ impl Constraint for Diffn {
         let precedes = |a: usize, b: usize| {
             [0, count].iter().any(|axis| values[axis + a] + values[axis + 2 * count + a] <= values[axis + b])
         };
-        (0..count).all(|a| (0..a).all(|b| precedes(a, b) || precedes(b, a)))
+        let mut from_left: Vec<usize> = (0..count).collect();
+        from_left.sort_unstable_by_key(|&at| values[at]);
+        from_left.iter().enumerate().all(|(place, &a)| {
+            let right = values[a] + values[2 * count + a];
+            let mut beside = from_left[place + 1..].iter().take_while(|&&b| values[b] < right);
+            beside.all(|&b| precedes(a, b) || precedes(b, a))
+        })
     }
 
     fn validate(&self) -> Result<(), ModelError> {
@@ -257,8 +298,16 @@ impl Constraint for Diffn {
         let [xs, ys, widths, heights] = &self.0;
         let (across, up) =
             (tasks(xs, widths, heights.iter().copied()), tasks(ys, heights, widths.iter().copied()));
-        for ((a, b), (c, d)) in pairs(&across).zip(pairs(&up)) {
-            post_one_of([a.ends_before(b), b.ends_before(a), c.ends_before(d), d.ends_before(c)], &[], to)?;
+        if xs.len() > MOST_ORDERED_TASKS {
+            pairwise::post(across.iter().zip(&up).map(|(&across, &up)| [across, up]).collect(), to);
+        } else {
+            for ((a, b), (c, d)) in pairs(&across).zip(pairs(&up)) {
+                post_one_of(
+                    [a.ends_before(b), b.ends_before(a), c.ends_before(d), d.ends_before(c)],
+                    &[],
+                    to,
+                )?;
+            }
         }
         // Seen along one axis, the rectangles are tasks that share the extent of the other.
         if widths.iter().chain(heights).all(|&size| to.min(size) >= 0) && xs.len() > 1 {
@@ -272,5 +321,14 @@ impl Constraint for Diffn {
             }
         }
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        let [xs, ys, widths, heights] = &self.0;
+        Form::Rectangles { xs, ys, widths, heights }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(Self(self.0.each_ref().map(|list| by.vars(list)))))
     }
 }

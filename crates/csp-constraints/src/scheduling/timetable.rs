@@ -85,7 +85,11 @@ impl Timetable {
         let flip = |block: Block| {
             if MIRRORED { Block { from: -block.until, until: -block.from, ..block } } else { block }
         };
-        for rank in 0..self.profile.len() {
+        let passed = match MIRRORED {
+            true => self.profile.len() - self.profile.partition_point(|block| block.from < -cx.min(start)),
+            false => self.profile.partition_point(|block| block.until <= cx.min(start)),
+        };
+        for rank in passed..self.profile.len() {
             let real = self.profile[if MIRRORED { self.profile.len() - 1 - rank } else { rank }];
             let (block, earliest) = (flip(real), cx.min(start));
             if block.from >= earliest + duration {
@@ -113,11 +117,8 @@ impl Timetable {
     /// A task gets no more than is left during its compulsory part.
     fn limit_demand(&self, cx: &mut impl Context, at: usize) -> Result<(), Conflict> {
         let (task, own, capacity) = (self.tasks[at], self.parts[at], cx.max(self.capacity));
-        for block in self
-            .profile
-            .iter()
-            .filter(|block| block.from < own.until && own.from < block.until && own.from < own.until)
-        {
+        let later = &self.profile[self.profile.partition_point(|block| block.until <= own.from)..];
+        for block in later.iter().take_while(|block| block.from < own.until && own.from < own.until) {
             let (from, others) = (block.from.max(own.from), block.height - own.height);
             let reason = because(|why| {
                 self.explain_load(why, Block { from, until: from + 1, height: others }, at);
@@ -145,9 +146,9 @@ impl Propagator for Timetable {
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
         let peak = self.build_profile(cx)?;
         let room = cx.max(self.capacity) - peak;
-        cx.charge(self.tasks.len() * (8 + self.profile.len() / 2));
+        cx.charge(self.tasks.len() * (8 + self.profile.len().min(64) / 2));
         for (at, task) in self.tasks.iter().enumerate() {
-            if self.tasks.len() > LONG_RUN && cx.should_stop() {
+            if self.tasks.len() > LONG_RUN && at % 16 == 0 && cx.should_stop() {
                 return Ok(Status::Again);
             }
             let own = self.parts[at];

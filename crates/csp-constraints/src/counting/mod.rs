@@ -1,11 +1,14 @@
 //! Counting: how many atoms hold, how often a value occurs, and global cardinality.
 
-use csp_core::{
-    Atom, Builder, Cell, Conflict, Constraint, Context, Event, IntVar, Lazy, ModelError, Propagator, Status,
-    Subscriptions, Sum, Why,
-};
+mod occurrences;
+mod tally;
 
-use crate::{Atoms, Compare, Vars, reify, require};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use csp_core::{Atom, Builder, Constraint, Form, IntVar, ModelError, Rewrite, Sum, ValueSet};
+
+use crate::{Atoms, Compare, MOST_PAIRS, Vars, reify, require};
 
 /// Exactly `total` of `atoms` hold.
 ///
@@ -98,19 +101,16 @@ impl Constraint for CountTrue {
     }
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        let atoms: Vec<Atom> = self.atoms.iter().copied().filter(|&atom| !to.holds(!atom)).collect();
-        let (order, place) = ((0..atoms.len()).collect(), (0..atoms.len()).collect());
-        let (open, hits) = (to.cell(atoms.len() as i64), to.cell(0));
-        to.add(Tally {
-            is_hit: vec![false; atoms.len()],
-            atoms,
-            total: self.total,
-            order,
-            place,
-            open,
-            hits,
-        });
+        tally::post(self.atoms.iter().copied(), self.total, to);
         Ok(())
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::CountTrue { atoms: &self.atoms, total: self.total }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(count_true(by.atoms(&self.atoms), by.var(self.total))))
     }
 }
 
@@ -145,6 +145,14 @@ impl Constraint for Count {
         let atoms = self.vars.iter().map(|&x| is_hit(x)).collect::<Result<_, _>>()?;
         CountTrue { atoms, total: self.total }.post(to)
     }
+
+    fn form(&self) -> Form<'_> {
+        Form::Count { vars: &self.vars, value: self.value, total: self.total }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(count(by.vars(&self.vars), by.var(self.value), by.var(self.total))))
+    }
 }
 
 struct GlobalCardinality {
@@ -164,10 +172,14 @@ impl Constraint for GlobalCardinality {
 
     fn is_broken(&self, values: &[Option<i64>]) -> bool {
         let (values, counts) = values.split_at(self.vars.len());
-        self.cover
-            .iter()
-            .zip(counts)
-            .any(|(&covered, &total)| miscounts(values.iter().map(|&value| Some(value? == covered)), total))
+        let mut known: Vec<i64> = values.iter().flatten().copied().collect();
+        known.sort_unstable();
+        let unknown = (values.len() - known.len()) as i64;
+        self.cover.iter().zip(counts).any(|(&covered, total)| {
+            let hits = (known.partition_point(|&value| value <= covered)
+                - known.partition_point(|&value| value < covered)) as i64;
+            total.is_some_and(|total| total < hits || total > hits + unknown)
+        })
     }
 
     fn validate(&self) -> Result<(), ModelError> {
@@ -178,15 +190,21 @@ impl Constraint for GlobalCardinality {
     }
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        for (&value, &total) in self.cover.iter().zip(&self.counts) {
-            CountTrue { atoms: self.vars.iter().map(|x| x.equals(value)).collect(), total }.post(to)?;
+        let counts = self.cover.iter().copied().zip(self.counts.iter().copied());
+        let pairs: u64 = self.vars.iter().map(|&x| to.size(x).min(self.cover.len() as u64)).sum();
+        // A pair costs two watches here, which is far less than a clause or a propagator.
+        if pairs > 4 * MOST_PAIRS as u64 {
+            occurrences::post(&self.vars, counts.clone().collect(), to);
+        } else {
+            for (value, total) in counts.clone() {
+                to.check_limits()?;
+                tally::post(self.vars.iter().map(|x| x.equals(value)), total, to);
+            }
         }
         // The counts compete for the same variables, which no single one of them can see.
-        let distinct: std::collections::BTreeMap<i64, IntVar> =
-            self.cover.iter().copied().zip(self.counts.iter().copied()).collect();
-        let is_covered = |&&x: &&IntVar| {
-            to.size(x) <= distinct.len() as u64 && to.values(x).all(|value| distinct.contains_key(&value))
-        };
+        let distinct: BTreeMap<i64, IntVar> = counts.collect();
+        let cover: ValueSet = self.cover[..].into();
+        let is_covered = |&&x: &&IntVar| to.value_set(x).intersection(&cover).len() == to.size(x).into();
         let (covered, all) = (self.vars.iter().filter(is_covered).count() as i64, self.vars.len() as i64);
         let sum: Sum = distinct.values().sum();
         if covered == all {
@@ -195,76 +213,12 @@ impl Constraint for GlobalCardinality {
         to.post(sum.clone().no_less_than(covered))?;
         to.post(sum.no_more_than(all))
     }
-}
 
-struct Tally {
-    atoms: Vec<Atom>,
-    total: IntVar,
-    /// A sparse set: the first `open` of `order` are the atoms not yet counted, and `place` is its inverse.
-    order: Vec<usize>,
-    place: Vec<usize>,
-    /// For each atom that has been counted, whether it holds.
-    is_hit: Vec<bool>,
-    open: Cell,
-    hits: Cell,
-}
-
-/// A lazy reason's data is the number of open atoms, with two flags: it rests on the atoms that don't hold, rather
-/// than those that do; and on the total too.
-const MISSES: u64 = 1 << 32;
-const FORCED: u64 = 1 << 33;
-
-impl Propagator for Tally {
-    fn subscribe(&self, to: &mut Subscriptions) {
-        to.watch(self.total, Event::Bounds);
-        for (at, &atom) in self.atoms.iter().enumerate() {
-            to.watch_atom_tagged(atom, 2 * at + 1);
-            to.watch_atom_tagged(!atom, 2 * at);
-        }
+    fn form(&self) -> Form<'_> {
+        Form::Cardinality { vars: &self.vars, cover: &self.cover, counts: &self.counts }
     }
 
-    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
-        let (mut open, mut hits) = (cx.get(self.open) as usize, cx.get(self.hits));
-        while let Some(tag) = cx.next_changed() {
-            let (at, is_hit, place) = (tag / 2, tag % 2 == 1, self.place[tag / 2]);
-            cx.charge(8);
-            if place < open && cx.holds(if is_hit { self.atoms[at] } else { !self.atoms[at] }) {
-                (open, hits) = (open - 1, hits + i64::from(is_hit));
-                self.order.swap(place, open);
-                self.is_hit[at] = is_hit;
-                (self.place[self.order[place]], self.place[at]) = (place, open);
-            }
-        }
-        cx.set(self.open, open as i64);
-        cx.set(self.hits, hits);
-        cx.set_min(self.total, hits, Lazy(open as u64))?;
-        cx.set_max(self.total, hits + open as i64, Lazy(open as u64 | MISSES))?;
-        let (is_full, is_starved) = (cx.max(self.total) == hits, cx.min(self.total) == hits + open as i64);
-        if !is_full && !is_starved {
-            return Ok(Status::Again);
-        }
-        for atom in self.order[..open].iter().map(|&at| self.atoms[at]) {
-            cx.infer(
-                if is_full { !atom } else { atom },
-                Lazy(open as u64 | FORCED | if is_full { 0 } else { MISSES }),
-            )?;
-        }
-        Ok(Status::Entailed)
-    }
-
-    fn explain(&mut self, inferred: Atom, data: u64, why: &mut Why) {
-        // Counting the misses is the same constraint, mirrored.
-        let (total, flips) = if data & MISSES == 0 {
-            (self.total, false)
-        } else {
-            (self.atoms.len() as i64 - self.total, true)
-        };
-        let needed = if data & FORCED == 0 { inferred.value_for(total) } else { why.max(total) };
-        why.extend((data & FORCED != 0).then(|| total.at_most(needed)));
-        // The atoms counted by then are still at the end of the order, the earliest last.
-        let counted = self.order[data as u32 as usize..].iter().rev().filter(|&&at| self.is_hit[at] != flips);
-        why.extend(
-            counted.take(needed as usize).map(|&at| if flips { !self.atoms[at] } else { self.atoms[at] }),
-        );
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        Some(Arc::new(global_cardinality(by.vars(&self.vars), self.cover.clone(), by.vars(&self.counts))))
     }
 }
