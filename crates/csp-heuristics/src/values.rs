@@ -7,13 +7,15 @@ use csp_core::{Atom, IntVar, Node, SearchEvent, ValueOrder};
 use crate::measures::entry;
 
 /// The value that rules out the fewest values of other variables, by the constraints' definitions (Frost and
-/// Dechter, 1995). In a large model it looks at about a million of those for each value, and at 256 values.
+/// Dechter, 1995). In a large model it looks at about a million of those for each value, and at 256 values. It passes over
+/// a neighbour with more than 1,024 values, such as one that stands for a product.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LeastConstraining;
 
 impl LeastConstraining {
     const BUDGET: usize = 1 << 20;
     const MOST_RANKED: u64 = 256;
+    const WIDEST_NEIGHBOR: u64 = 1024;
 }
 
 /// Writes the value that `assignment` gives its variable wherever that occurs in `scope`.
@@ -31,11 +33,13 @@ impl ValueOrder for LeastConstraining {
             return f64::INFINITY;
         }
         let (model, mut ruled_out, mut work) = (node.model(), HashSet::new(), 0);
+        let is_counted =
+            |y: IntVar| y.index() != x.index() && (2..=Self::WIDEST_NEIGHBOR).contains(&node.size(y));
         for &id in model.constraints_on(x) {
             let (constraint, scope) = (model.constraint(id), model.scope(id));
             let mut values: Vec<_> = scope.iter().map(|&y| node.value(y)).collect();
             write(&mut values, scope, x.equals(value), true);
-            for &y in scope.iter().filter(|&&y| y.index() != x.index() && !node.is_fixed(y)) {
+            for &y in scope.iter().filter(|&&y| is_counted(y)) {
                 for other in node.values(y).map(|other| y.equals(other)) {
                     work += scope.len();
                     if work > Self::BUDGET {
