@@ -1,28 +1,22 @@
-//! Random models from every constraint, under random settings, against brute force.
-//!
-//! `CSP_FUZZ_SECONDS` keeps it going for that long, and `CSP_FUZZ_SEED` is the first seed.
-
-use std::collections::BTreeSet;
-use std::panic::catch_unwind;
-use std::sync::mpsc::channel;
-use std::time::{Duration, Instant};
+//! Random models, random settings, and brute force.
 
 use csp_constraints::*;
+use csp_core::workers::*;
 use csp_core::*;
 use rand::seq::{IndexedMutRandom, IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-struct Generator {
-    random: Pcg64Mcg,
-    model: Model,
-    vars: Vec<IntVar>,
+pub struct Generator {
+    pub random: Pcg64Mcg,
+    pub model: Model,
+    pub vars: Vec<IntVar>,
     /// An assignment that most constraints are made to accept, so that models are tight yet often solvable.
     planted: Solution,
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let (mut random, mut model) = (Pcg64Mcg::seed_from_u64(seed), Model::new());
         let (mut vars, mut space, largest) = (Vec::new(), 1, [2, 4, 6][random.random_range(0..3)]);
         while space < 1500 && vars.len() < 12 {
@@ -41,7 +35,7 @@ impl Generator {
         Self { random, model, vars, planted }
     }
 
-    fn below(&mut self, end: usize) -> usize {
+    pub fn below(&mut self, end: usize) -> usize {
         self.random.random_range(0..end)
     }
 
@@ -49,12 +43,12 @@ impl Generator {
         self.random.random_range(0..4)
     }
 
-    fn var(&mut self) -> IntVar {
+    pub fn var(&mut self) -> IntVar {
         let x = *self.vars.choose(&mut self.random).unwrap();
         [x, x, x, x, x, x + 1, x - 1, 2 - x, self.small().into()][self.below(9)]
     }
 
-    fn list(&mut self, length: usize) -> Vec<IntVar> {
+    pub fn list(&mut self, length: usize) -> Vec<IntVar> {
         let mut vars: Vec<IntVar> =
             self.vars.iter().copied().cycle().take(length.max(self.vars.len())).collect();
         vars.shuffle(&mut self.random);
@@ -70,7 +64,7 @@ impl Generator {
         [x.equals(value), x.differs(value), x.at_least(value), x.at_most(value)][self.below(4)]
     }
 
-    fn atoms(&mut self, length: usize) -> Vec<Atom> {
+    pub fn atoms(&mut self, length: usize) -> Vec<Atom> {
         (0..length).map(|_| self.atom()).collect()
     }
 
@@ -99,11 +93,11 @@ impl Generator {
         };
     }
 
-    fn add_constraint(&mut self) {
+    pub fn add_constraint(&mut self) {
         let ([x, y, z], length) = ([(); 3].map(|()| self.var()), 2 + self.below(4));
         let (vars, others, constants, atoms) =
             (self.list(length), self.list(length), self.constants(length), self.atoms(length));
-        match self.below(32) {
+        match self.below(36) {
             0 => self.offer(NotEqual::new(x, y)),
             1 => self.offer(Predicate::new([x, y, z], |v| (v[0] + 2 * v[1] + v[2]) % 3 != 0)),
             2 => self.offer(times(x, y, z)),
@@ -143,6 +137,20 @@ impl Generator {
             26 => self.offer(count_true(atoms, x)),
             27 => self.offer(lex_less(vars, others)),
             28 => self.offer(lex_less_equal(vars, others[1..].to_vec())),
+            29 | 30 => {
+                // What presolve merges.
+                let y = if self.below(2) == 0 { y } else { -y };
+                self.offer((x - y).equal_to(self.planted.value(x) - self.planted.value(y)));
+            }
+            31 => {
+                // What presolve gathers into an at-most-one set.
+                let planted = self.planted.clone();
+                let rivals: Vec<_> =
+                    atoms.iter().map(|&atom| if planted.holds(atom) { !atom } else { atom }).collect();
+                for (at, &one) in rivals.iter().enumerate() {
+                    rivals[..at].iter().for_each(|&other| _ = self.model.post(clause([!one, !other])));
+                }
+            }
             _ => {
                 let comparison = self.comparison();
                 self.offer(comparison);
@@ -150,19 +158,83 @@ impl Generator {
         }
     }
 
-    fn solver(&mut self) -> Solver {
+    /// Any list, with any parameters, that has a worker able to prove something.
+    pub fn workers(&mut self) -> Vec<Box<dyn Worker>> {
+        let mut workers: Vec<_> = (0..self.below(4)).map(|_| self.worker(4)).collect();
+        workers.push(self.worker(3));
+        workers.shuffle(&mut self.random);
+        workers
+    }
+
+    fn worker(&mut self, kinds: usize) -> Box<dyn Worker> {
+        let (share, delay) = ([0.1, 1.0, 5.0][self.below(3)], [0.0, 0.0, 1.0, 3.0][self.below(4)]);
+        let (mut plain, mut learning, mut neighborhoods, mut local) =
+            (Plain::default(), Learning::default(), Neighborhoods::default(), Local::default());
+        (plain.share, plain.delay, plain.order) =
+            (share, delay, [PlainOrder::Model, PlainOrder::Other][self.below(2)]);
+        (learning.share, learning.delay, learning.order) =
+            (share, delay, [Order::Model, Order::Activity][self.below(2)]);
+        (neighborhoods.share, neighborhoods.delay, local.share, local.delay) = (share, delay, share, delay);
+        learning.longest_run = [2, 300][self.below(2)];
+        (neighborhoods.conflicts, local.moves) = ([2, 50][self.below(2)], [5, 200][self.below(2)]);
+        [plain.into(), learning.into(), neighborhoods.into(), local.into()]
+            .into_iter()
+            .nth(self.below(kinds))
+            .unwrap()
+    }
+
+    /// Posts up to `most` constraints, gives the model an objective, and returns its cost and all the solutions.
+    pub fn finish(&mut self, most: usize) -> (IntVar, Vec<Solution>) {
+        let is_loose = self.below(5) == 0;
+        let count = if is_loose { self.below(6) } else { 5 + self.below(most) };
+        (0..count).for_each(|_| self.add_constraint());
+        let (mut cost, mut solutions) = (self.var(), brute_force(&self.model));
+        if self.below(2) == 0 {
+            // A sum with a variable of its own. The textbook modes try each of its values, so it stays narrow.
+            let mut terms: Vec<_> =
+                self.list(4).into_iter().map(|x| (self.random.random_range(-3..=3), x)).collect();
+            terms.retain(|&(_, x)| self.model.domain(x).values().all(|value| value.abs() < 10));
+            let ends = |&(weight, x): &(i64, IntVar)| {
+                [self.model.bounds(x).start(), self.model.bounds(x).end()].map(|end| weight * end)
+            };
+            let [lowest, highest] =
+                [i64::min, i64::max].map(|pick| terms.iter().map(ends).map(|[a, b]| pick(a, b)).sum::<i64>());
+            let value = |solution: &Solution| {
+                terms.iter().map(|&(weight, x)| weight * solution.value(x)).sum::<i64>()
+            };
+            let least = [lowest, value(&self.planted) - 2][self.below(2)];
+            cost = self.model.int_var(least..=highest);
+            self.model.post(Sum::weighted(terms.clone()).equal_to(cost));
+            solutions.retain(|solution| value(solution) >= least);
+            let extended = |solution: &Solution| {
+                solution.values(&self.vars).into_iter().chain([value(solution)]).collect()
+            };
+            solutions = solutions.iter().map(extended).collect();
+        }
+        let objective =
+            if self.below(2) == 0 { Objective::Maximize(-cost) } else { Objective::Minimize(cost) };
+        self.model.set_objective(Some(objective));
+        (cost, solutions)
+    }
+
+    pub fn solver(&mut self) -> Solver {
         let mut solver = Solver::new(&self.model)
             .seed(self.random.random())
-            .threads(1 + self.below(3))
+            .threads([1, 1, 2, 3, 8][self.below(5)])
             .audit(self.below(2) == 0);
+        if self.below(3) > 0 {
+            solver = solver.presolve(self.below(3) > 0);
+        }
         if self.below(4) == 0 {
             let length = self.below(5);
             solver = solver
                 .stages([Stage::new(self.list(length)).value_order(MaxValue)])
                 .free_search(self.below(2) == 0);
         }
-        if self.below(8) == 0 {
-            return solver;
+        match self.below(8) {
+            0 => return solver,
+            1 | 2 => return solver.workers(self.workers()),
+            _ => {}
         }
         let learns = self.below(3) > 0;
         let orders: [Box<dyn VariableOrder>; 6] = [
@@ -185,6 +257,9 @@ impl Generator {
         use Propagation as P;
         let levels = [P::Usual, P::Value, P::Bounds, P::Domain, P::Singleton, P::ForwardChecking, P::None];
         let level = self.below(if learns { 4 } else { 7 });
+        if learns && self.below(4) == 0 {
+            solver = solver.method(Method::Free);
+        }
         solver = solver.learning(learns).propagation(levels[level]).restarts(restarts[self.below(4)].clone());
         if self.below(3) > 0 {
             solver = solver.variable_order(orders[self.below(6)].clone());
@@ -198,7 +273,7 @@ impl Generator {
     }
 }
 
-fn brute_force(model: &Model) -> Vec<Solution> {
+pub fn brute_force(model: &Model) -> Vec<Solution> {
     let extend = |heads: Vec<Vec<i64>>, x| {
         heads
             .iter()
@@ -214,139 +289,4 @@ fn brute_force(model: &Model) -> Vec<Solution> {
         .map(Solution::from_iter)
         .filter(|solution| model.accepts(solution))
         .collect()
-}
-
-/// Divides the count, and stops and resumes each part again and again.
-fn count_in_fits(solver: &Solver, parts: usize) -> u128 {
-    let (mut left, mut total) = (solver.divide(parts).unwrap(), 0);
-    for nodes in 1.. {
-        let Some(part) = left.pop() else { break };
-        let outcome = solver.clone().within([part]).node_limit(nodes * nodes).count().unwrap();
-        total += outcome.count;
-        left.extend(outcome.remaining.unwrap());
-    }
-    total
-}
-
-fn check_one_model(seed: u64) {
-    let mut generator = Generator::new(seed);
-    (0..5 + generator.below(40)).for_each(|_| generator.add_constraint());
-    let shown = if generator.below(3) == 0 { generator.list(3) } else { generator.vars.clone() };
-    if shown != generator.vars {
-        generator.model.set_outputs(&shown);
-    }
-    let (cost, maximizes) = (generator.var(), generator.below(2) == 0);
-    generator.model.set_objective(Some(if maximizes {
-        Objective::Maximize(-cost)
-    } else {
-        Objective::Minimize(cost)
-    }));
-    let model = generator.model.clone();
-    let solutions = brute_force(&model);
-    let optimum = solutions.iter().map(|solution| solution.value(cost)).min();
-    let project = |solution: &Solution| solution.values(&shown);
-    let assert_lists = |found: Solutions, expected: BTreeSet<Vec<i64>>| {
-        let mut found: Vec<_> = found
-            .inspect(|solution| assert!(model.accepts(solution)))
-            .map(|solution| project(&solution))
-            .collect();
-        found.sort();
-        assert_eq!(found, Vec::from_iter(expected));
-    };
-
-    let all: BTreeSet<_> = solutions.iter().map(project).collect();
-    assert_eq!(generator.solver().count().unwrap().count, all.len() as u128);
-    let divisible = std::iter::repeat_with(|| generator.solver()).find(|solver| solver.divide(1).is_ok());
-    assert_eq!(count_in_fits(&divisible.unwrap(), 1 + generator.below(9)), all.len() as u128);
-    assert_lists(generator.solver().solutions().unwrap(), all);
-    let optima =
-        solutions.iter().filter(|solution| Some(solution.value(cost)) == optimum).map(project).collect();
-    assert_lists(generator.solver().optima().unwrap(), optima);
-    let first = generator.solver().first().unwrap();
-    assert_eq!(first.solution.map(|solution| model.accepts(&solution)), optimum.map(|_| true));
-    for solver in
-        [generator.solver(), Solver::new(&model).neighborhood_search(true).restarts(Luby::new(1)).audit(true)]
-    {
-        let best = solver.best().unwrap();
-        assert_eq!((best.complete, best.solution.map(|solution| solution.value(cost))), (true, optimum));
-    }
-
-    // A checkpoint keeps this bound, and later calls rely on it.
-    let stopped = generator.solver().node_limit(generator.below(12) as u64).best().unwrap();
-    if let Some((bound, optimum)) = stopped.bound.zip(optimum) {
-        assert!(if maximizes { -bound } else { bound } <= optimum);
-    }
-
-    let mut search = Solver::new(&model).audit(generator.below(2) == 0).incremental().unwrap();
-    let is_possible =
-        |atoms: &[Atom]| solutions.iter().any(|solution| atoms.iter().all(|&atom| solution.holds(atom)));
-    for length in [3, 6, 0, 2, 4] {
-        let assumptions = generator.atoms(length);
-        match search.solve(&assumptions).unwrap() {
-            Answer::Satisfiable(solution) => {
-                assert!(model.accepts(&solution) && assumptions.iter().all(|&atom| solution.holds(atom)))
-            }
-            Answer::Unsatisfiable(core) => {
-                assert!(!is_possible(&core) && core.iter().all(|atom| assumptions.contains(atom)))
-            }
-            Answer::Unknown(stop) => panic!("stopped by {stop:?}"),
-        }
-    }
-}
-
-/// A model takes milliseconds, so one that outlasts the patience will never end, and its seed would be lost.
-fn check_or_name_seed(seed: u64) {
-    const PATIENCE: Duration = Duration::from_secs(120);
-    let (sender, ended) = channel();
-    std::thread::spawn(move || {
-        check_one_model(seed);
-        sender.send(())
-    });
-    ended.recv_timeout(PATIENCE).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
-}
-
-#[test]
-fn every_setting_agrees_with_brute_force() {
-    let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let (first, seconds, started) =
-        (setting("CSP_FUZZ_SEED").unwrap_or(0), setting("CSP_FUZZ_SECONDS"), Instant::now());
-    let seeds = (first..).take_while(|seed| {
-        seconds.map_or(seed - first < 400, |seconds| started.elapsed().as_secs() < seconds)
-    });
-    let count = seeds.inspect(|&seed| check_or_name_seed(seed)).count();
-    println!("{count} models");
-}
-
-/// Backjumping, discrepancy search and min-conflicts have loops of their own.
-fn check_strategies(seed: u64) {
-    let mut generator = Generator::new(seed);
-    (0..3 + generator.below(20)).for_each(|_| generator.add_constraint());
-    let shown = if generator.below(3) == 0 { generator.list(3) } else { generator.vars.clone() };
-    let cost = generator.var();
-    generator.model.set_outputs(&shown);
-    generator.model.minimize(cost);
-    let (model, solutions) = (generator.model.clone(), brute_force(&generator.model));
-    let count = solutions.iter().map(|solution| solution.values(&shown)).collect::<BTreeSet<_>>().len();
-    let optimum = solutions.iter().map(|solution| solution.value(cost)).min();
-    use Propagation as P;
-    for level in [P::None, P::ForwardChecking, P::Value, P::Usual, P::Bounds, P::Domain, P::Singleton] {
-        let branchings: [Box<dyn Branching>; 3] = [Binary.into(), Split.into(), DWay::default().into()];
-        let (jumps, strategy) = match generator.below(4) {
-            0 => (generator.below(2) == 0, Strategy::LimitedDiscrepancy),
-            _ => (true, Strategy::DepthFirst),
-        };
-        let solver = Solver::new(&model).propagation(level).branching(branchings[generator.below(3)].clone());
-        let solver = solver.backjumping(jumps).strategy(strategy).branch_on(generator.list(4));
-        assert_eq!(solver.count().unwrap().count, count as u128, "{level:?}");
-        let best = solver.variable_order(DomWdeg::default()).value_order(RandomValue).best().unwrap();
-        assert_eq!((best.complete, best.objective), (true, optimum), "{level:?}");
-    }
-    let local = Solver::new(&model).strategy(Strategy::MinConflicts).node_limit(200).first().unwrap();
-    assert!(local.solution.is_none_or(|solution| model.accepts(&solution)) && !(local.complete && count > 0));
-}
-
-#[test]
-fn every_strategy_agrees_with_brute_force() {
-    let rounds = std::env::var("CSP_ROUNDS").map_or(300, |text| text.parse().unwrap());
-    (0..rounds).for_each(|seed| assert!(catch_unwind(|| check_strategies(seed)).is_ok(), "seed {seed}"));
 }
