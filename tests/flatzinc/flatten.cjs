@@ -23,6 +23,7 @@ function receive(message) {
     send({ data: { files, args, outputFiles: ["m.fzn"] } });
   } else if (message.type === "exit") {
     process.exitCode = message.code;
+    process.stderr.write(message.stderr ?? "");
     process.stdout.write(message.outputFiles["m.fzn"] ?? "");
   } else if (message.type !== "ready") {
     console.error(JSON.stringify(message));

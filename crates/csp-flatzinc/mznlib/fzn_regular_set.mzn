@@ -5,3 +5,7 @@ predicate fzn_regular_set(
   array [int, int] of int: d, int: q0, set of int: F
 ) =
   csp_regular_set(xs, Q, S, array1d(d), q0, F);
+
+% The standard library declares this name too, and needs a body for it.
+predicate fzn_regular(array [int] of var int: xs, int: Q, set of int: S, array [int, int] of int: d, int: q0, set of int: F) =
+  fzn_regular_set(xs, Q, S, d, q0, F);
