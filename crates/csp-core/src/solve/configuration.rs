@@ -55,6 +55,7 @@ impl<'a> Configuration<'a> {
             .flat_map(Subproblem::all_atoms)
             .chain(solver.facts.iter().copied());
         stage_vars.copied().chain(atoms.map(|atom| atom.var())).try_for_each(|x| model.check_var(x))?;
+        solver.hint.iter().try_for_each(|&(x, _)| model.check_var(x))?;
         let method = choose_method(solver, query);
         let configuration = Self { solver, query, method, plan: plan(solver, query, method) };
         configuration.check_method()?;
@@ -83,6 +84,8 @@ impl<'a> Configuration<'a> {
             refuse("there is no objective to optimise; give the model something to minimize or maximize")
         } else if solver.threads.is_some_and(|count| !(1..=MOST_THREADS).contains(&count)) {
             refuse(&format!("the number of threads must be from 1 to {MOST_THREADS}"))
+        } else if solver.gap.is_some_and(|gap| !(0.0..).contains(&gap)) {
+            refuse("the gap must be 0 or more")
         } else if solver.method == Some(Method::Plain) && named.learning == Some(true) {
             refuse("the method plain does not learn; drop the method, or learning")
         } else if solver.method == Some(Method::Learning) && named.learning == Some(false) {

@@ -2,6 +2,7 @@
 
 mod configuration;
 mod divide;
+mod hint;
 mod incremental;
 mod outcome;
 mod plan;

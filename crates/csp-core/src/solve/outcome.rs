@@ -82,6 +82,18 @@ pub struct Outcome {
     pub stats: Stats,
 }
 
+impl Outcome {
+    /// How far from optimal the solution can be: the distance from `objective` to `bound`, as a share of the objective
+    /// or of 1 if that is larger.
+    pub fn gap(&self) -> Option<f64> {
+        Some(gap(self.objective?, self.bound?))
+    }
+}
+
+pub(super) fn gap(objective: i64, bound: i64) -> f64 {
+    objective.abs_diff(bound) as f64 / objective.unsigned_abs().max(1) as f64
+}
+
 /// The result of [`Solver::propagate`](crate::Solver::propagate).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -106,6 +118,8 @@ pub struct Progress {
     pub nodes: u64,
     /// The best value of the objective so far.
     pub objective: Option<i64>,
+    /// A value of the objective that no solution beats.
+    pub bound: Option<i64>,
     /// An estimate of the share of the tree that is done, from 0 to 1. Learning and restarts give none.
     pub fraction: Option<f64>,
 }

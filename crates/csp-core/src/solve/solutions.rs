@@ -33,6 +33,8 @@ const SOLUTIONS_PER_LOOK: u128 = 256;
 pub struct Solutions {
     running: Running,
     on_progress: Option<super::solver::Reporter>,
+    /// The gap that is close enough.
+    gap: Option<f64>,
     end: Option<Turn>,
     delivered: u128,
     best: Option<Solution>,
@@ -50,6 +52,7 @@ impl Solutions {
         Ok(Self {
             running: start(solver, query, started, query.seeks_one())?,
             on_progress: solver.on_progress.clone(),
+            gap: solver.gap.filter(|_| !lists_optima),
             end: None,
             delivered: 0,
             best: None,
@@ -83,6 +86,12 @@ impl Solutions {
     /// # Ok::<(), csp_core::ModelError>(())
     /// ```
     pub fn step(&mut self) -> Poll<Option<Solution>> {
+        if let (None, Some(enough), Some(objective), Some(bound)) =
+            (&self.end, self.gap, self.objective(), self.bound())
+            && super::outcome::gap(objective, bound) <= enough
+        {
+            self.end = Some(if objective == bound { Turn::Exhausted } else { Turn::Stopped(Stop::Gap) });
+        }
         if self.end.is_some() {
             return match self.to_list.take() {
                 Some(solver) => self.list_optima(*solver),
@@ -162,12 +171,24 @@ impl Solutions {
             count: if self.query() == Query::Count { stats.solutions.into() } else { self.delivered },
             nodes: stats.nodes,
             objective: self.objective(),
+            bound: self.bound(),
             fraction: self.running.runner.share_left().map(|left| (1.0 - left).clamp(0.0, 1.0)),
         });
     }
 
     fn objective(&self) -> Option<i64> {
         Some(self.best.as_ref()?.value(self.running.task.model().objective()?.var()))
+    }
+
+    /// When optimising, a value of the objective that no solution beats, as far as is known.
+    pub fn bound(&self) -> Option<i64> {
+        let task = &self.running.task;
+        let sign = if let Some(Objective::Maximize(_)) = task.model().objective() { -1 } else { 1 };
+        match &self.earlier {
+            Some(earlier) => earlier.bound,
+            None if self.end == Some(Turn::Exhausted) => self.objective(),
+            None => task.lower_bound().map(|bound| sign * bound),
+        }
     }
 
     /// Searches to the end. An error on the way is returned as one.
@@ -200,9 +221,7 @@ impl Solutions {
             (false, true) => Verdict::Unsatisfiable,
             (false, false) => Verdict::Unknown,
         };
-        let sign = if let Some(Objective::Maximize(_)) = task.model().objective() { -1 } else { 1 };
-        let objective = self.objective();
-        let bound = if complete { objective } else { task.lower_bound().map(|bound| sign * bound) };
+        let (objective, bound) = (self.objective(), self.bound());
         let remaining = self.end.as_ref().and_then(|_| runner.remaining());
         let (solution, method) = (self.best.clone(), *method);
         Outcome {

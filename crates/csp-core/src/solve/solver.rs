@@ -106,6 +106,8 @@ pub struct Solver {
     pub(super) workers: Option<Vec<Box<dyn Worker>>>,
     pub(super) schedule: Schedule,
     pub(super) presolve: Option<bool>,
+    pub(super) gap: Option<f64>,
+    pub(super) hint: Vec<(IntVar, i64)>,
     /// `None` is all cores, wherever the answer stays repeatable.
     pub(super) threads: Option<usize>,
     pub(super) seed: u64,
@@ -131,6 +133,8 @@ impl Solver {
             workers: None,
             schedule: Schedule::default(),
             presolve: None,
+            gap: None,
+            hint: Vec::new(),
             threads: Some(1),
             seed: 0,
             time_limit: None,
@@ -281,6 +285,29 @@ impl Solver {
     /// Stops this long after a question is asked.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops the search for a best solution once its [gap](Outcome::gap) is at most this.
+    pub fn gap(mut self, gap: f64) -> Self {
+        self.gap = Some(gap);
+        self
+    }
+
+    /// Starts the search for a first or a best solution from these values. They may leave variables out, and may break
+    /// rules: the earlier ones are kept as far as they can be. A search with an observer takes no hint.
+    ///
+    /// ```
+    /// # use csp_core::*;
+    /// let mut model = Model::new();
+    /// let [x, y, z] = [(); 3].map(|()| model.int_var(1..=9));
+    /// model.post(NotEqual::new(x, y));
+    /// let solution = Solver::new(&model).hint([(x, 5), (y, 5), (z, 7)]).first()?.solution.unwrap();
+    /// assert_eq!(solution.values([x, z]), [5, 7]);
+    /// # Ok::<(), csp_core::ModelError>(())
+    /// ```
+    pub fn hint(mut self, values: impl IntoIterator<Item = (IntVar, i64)>) -> Self {
+        self.hint = values.into_iter().collect();
         self
     }
 

@@ -3,6 +3,7 @@
 use web_time::Instant;
 
 use super::configuration::Configuration;
+use super::hint::Hinted;
 use super::shared_tree::SharedTree;
 use super::{Method, Solver, Strategy};
 use crate::search::{Backjumping, Runner, Tree, Turn};
@@ -28,6 +29,16 @@ pub(super) fn start(
     let built = match workers {
         Some(workers) => start_workers(&task, &workers),
         None => plain(solver, &task),
+    };
+    let takes_hint = !solver.hint.is_empty()
+        && query.seeks_one()
+        && solver.observer.is_none()
+        && solver.subproblems.is_none();
+    let built = match built {
+        Ok(runner) if takes_hint => {
+            Hinted::new(&task, &solver.hint, runner).map(|hinted| Box::new(hinted) as _)
+        }
+        other => other,
     };
     let runner = match built {
         Err(ModelError::Stopped(stop)) => {

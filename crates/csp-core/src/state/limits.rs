@@ -78,6 +78,8 @@ pub enum Stop {
     Cancelled,
     /// Learning's record of a single branch outgrew its memory.
     MemoryLimit,
+    /// The best solution is within [`Solver::gap`](crate::Solver::gap) of the bound.
+    Gap,
     /// Something went wrong; [`Outcome::error`](crate::Outcome::error) says what.
     Error,
 }
