@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::io;
+use std::ops::Range;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use csp_core::ModelError;
 use csp_problem::spelling::{excerpt, nearest};
 
@@ -13,8 +15,8 @@ pub(crate) enum Place {
     Argument(String),
     /// A whole file.
     File(String),
-    /// Part of a line. `before`, `fault` and `after` are the line, cut down to fit a screen.
-    Line { file: String, line: usize, column: usize, before: String, fault: String, after: String },
+    /// Part of a line. `excerpt` is the line, cut down to fit a screen, and `fault` has bytes of that.
+    Line { file: String, line: usize, column: usize, excerpt: String, fault: Range<usize> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +85,24 @@ impl Error {
         }
     }
 
+    /// The cause alone.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it, if that is known.
+    pub fn advice(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
+    /// The file, the line and the column at fault, if it is in a file. Both count from 1.
+    pub fn position(&self) -> Option<(&str, usize, usize)> {
+        match self.place.as_deref()? {
+            Place::Line { file, line, column, .. } => Some((file, *line, *column)),
+            _ => None,
+        }
+    }
+
     /// The place and the cause on one line.
     pub fn brief(&self) -> String {
         match self.place.as_deref() {
@@ -106,7 +126,7 @@ fn clipped(message: impl fmt::Display) -> String {
 }
 
 fn excerpt_list(names: &[&str]) -> String {
-    const MOST_LISTED: usize = 24;
+    const MOST_LISTED: usize = 32;
     let more = if names.len() > MOST_LISTED { ", ..." } else { "" };
     names.iter().take(MOST_LISTED).map(|name| excerpt(name)).collect::<Vec<_>>().join(", ") + more
 }
@@ -115,16 +135,15 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
         match self.place.as_deref() {
-            Some(Place::Line { file, line, column, before, fault, after }) => {
-                let gutter = " ".repeat(line.to_string().len());
-                let (indent, marks) =
-                    (" ".repeat(before.chars().count()), "^".repeat(fault.chars().count().max(1)));
-                write!(
-                    f,
-                    "\n{gutter}--> {file}:{line}:{column}\n{gutter} |\n{line} | {before}{fault}{after}"
-                )?;
-                write!(f, "\n{gutter} | {indent}{marks}")?;
-                return self.hint.iter().try_for_each(|hint| write!(f, " {hint}"));
+            Some(Place::Line { file, line, column, excerpt, fault }) => {
+                let mark = AnnotationKind::Primary.span(fault.clone()).label(self.hint.as_deref());
+                let snippet = Snippet::source(excerpt).line_start(*line).fold(false).annotation(mark);
+                // The excerpt has been cut already, so the renderer must not cut it, and can't know the column.
+                let drawn = Renderer::plain()
+                    .term_width(1 << 12)
+                    .render(&[Group::with_level(Level::ERROR).element(snippet)]);
+                let gutter = line.to_string().len();
+                return write!(f, "\n{:gutter$}--> {file}:{line}:{column}\n{drawn}", "");
             }
             Some(Place::File(place) | Place::Argument(place)) => write!(f, "\n --> {place}")?,
             None => {}
@@ -137,7 +156,7 @@ impl std::error::Error for Error {}
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
-        Self::input(error)
+        if matches!(error, ModelError::WrongSolution(_)) { Self::failure(error) } else { Self::input(error) }
     }
 }
 

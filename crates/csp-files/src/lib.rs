@@ -23,8 +23,8 @@
 //! # Ok::<(), csp_files::Error>(())
 //! ```
 //!
-//! A [`Printer`] turns events into the text of each [`Format`]; [`Job::solve`] does both at once. The files that a
-//! document names come from the registry's [`Files`].
+//! A [`Printer`] turns events into the text of each [`Format`]; [`Job::solve`] does both at once. [`Steps`] runs a job
+//! a little at a time. The files that a document names come from the registry's [`Files`].
 
 // Lowest first.
 mod error;
@@ -49,5 +49,5 @@ pub use kinds::FlatProblem;
 pub use output::{Format, Layout, MOST_PICTURES, Printer};
 pub use registry::{Catalog, Kind, Registry};
 pub use results::{Event, Report, Solution};
-pub use run::{Control, Job, Pieces, Progress, Question, Request, Run, Span};
+pub use run::{Control, Job, Pieces, Progress, Question, Request, Run, Span, Steps};
 pub use saved::{Keeper, Saved};

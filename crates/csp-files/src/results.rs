@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use csp_core::{Outcome, Stats, Stop, ValueSet, Verdict};
+use csp_core::{Method, Outcome, Stats, Stop, ValueSet, Verdict};
 use csp_problem::{Array, Claim, Goal, Puzzle};
 
 /// What happens in the run of one puzzle. Its last event is [`Finished`](Self::Finished).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// The best solution so far. The last one comes again as a `Solution`.
+    /// The best solution so far. It is no part of the answer until it comes again as a `Solution`.
     Improvement(Solution),
     /// A solution that is part of the answer.
     Solution(Solution),
@@ -91,6 +91,8 @@ pub struct Report {
     pub bound: Option<i64>,
     /// What ran.
     pub engine: String,
+    /// On the generic engine, the kind of search, if there was one.
+    pub method: Option<Method>,
     /// What it did.
     pub stats: Stats,
     /// What ended it early, if anything did.
@@ -99,6 +101,8 @@ pub struct Report {
     pub error: Option<crate::Error>,
     /// Which way the objective is optimised, if there is one.
     pub is_maximized: Option<bool>,
+    /// What broke off the search. The run fails with it, once the solutions so far have been closed.
+    pub(crate) failure: Option<crate::Error>,
     /// What the user should know about the results.
     pub warning: Option<String>,
     /// Why a search that ran to its end proved nothing.
@@ -126,11 +130,13 @@ impl Report {
             objective: None,
             bound: None,
             engine: engine.to_string(),
+            method: None,
             stats: Stats::default(),
             stop: None,
             error: None,
             is_maximized: None,
             warning: None,
+            failure: None,
             doubt: None,
             domains: None,
             conflict: None,
@@ -139,8 +145,18 @@ impl Report {
 
     pub(crate) fn of_search(goal: Goal, outcome: Outcome) -> Self {
         let count = if goal == Goal::Best { outcome.count.min(1) } else { outcome.count };
-        let Outcome { verdict: status, objective, bound, stats, stop, complete, .. } = outcome;
-        Self { status, objective, bound, stats, stop, ..Self::new(goal, "generic", count, complete) }
+        let Outcome { verdict: status, objective, bound, stats, stop, complete, method, error, .. } = outcome;
+        let (method, failure) = (Some(method), error.map(Into::into));
+        Self {
+            status,
+            objective,
+            bound,
+            stats,
+            stop,
+            method,
+            failure,
+            ..Self::new(goal, "generic", count, complete)
+        }
     }
 
     /// Takes back "no solution", "no other" and "no better" where they hold of the model, but maybe not of `puzzle`.
@@ -164,6 +180,7 @@ impl Report {
             (_, Some(Stop::TimeLimit)) => "the time limit came first",
             (_, Some(Stop::NodeLimit)) => "the node limit came first",
             (_, Some(Stop::Cancelled)) => "interrupted",
+            (_, Some(Stop::Error)) => "the search failed",
             (_, Some(_)) => "the search ran out of memory",
             (_, None) => "no complete method handles a problem of this size",
         }

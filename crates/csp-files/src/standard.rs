@@ -2,13 +2,15 @@
 
 use std::num::NonZeroU64;
 
+use csp_core::workers::{Learning, Local, Neighborhoods, Plain, Worker};
 use csp_core::{
     Binary, CheapestFirst, DWay, DomWdeg, Fifo, Geometric, InputOrder, Luby, MaxValue, MiddleValue, MinValue,
     NoRestarts, Propagation, QualityDriven, RandomOrder, RandomValue, SmallestDomain, Split,
 };
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::{Registry, kinds};
+use crate::{Catalog, Registry, kinds};
 
 #[derive(Deserialize)]
 struct LubyParameters {
@@ -84,9 +86,24 @@ impl Registry {
             )
             .add_with("geometric", "After base = 100 failures, growing by factor = 1.5", geometric)
             .add("quality", "When recent learned clauses are worse than usual", QualityDriven::default());
+        let workers = &mut registry.workers;
+        add_worker::<Plain>(workers, "plain", "Depth-first search without learning");
+        add_worker::<Learning>(workers, "learning", "Conflict-driven clause learning");
+        add_worker::<Neighborhoods>(workers, "neighborhoods", "Searches near the best solution");
+        add_worker::<Local>(workers, "local", "Local search: moves variables that are in conflict");
         crate::literature::register(&mut registry);
         registry
     }
+}
+
+/// Adds a worker whose fields are its parameters. Its summary shows their defaults.
+fn add_worker<W>(workers: &mut Catalog<Box<dyn Worker>>, name: &str, summary: &str)
+where
+    W: Worker + Default + Serialize + DeserializeOwned,
+{
+    let defaults = toml::Table::try_from(W::default()).unwrap_or_default();
+    let defaults: Vec<String> = defaults.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+    workers.add_with(name, &format!("{summary}; {}", defaults.join(", ")), |worker: W| Ok(worker));
 }
 
 fn geometric(GeometricParameters { base, factor }: GeometricParameters) -> Result<Geometric, String> {

@@ -79,7 +79,7 @@ enum Command {
     /// One run of an experiment
     #[command(hide = true)]
     ExperimentRun,
-    /// Lists the problem kinds, constraints and heuristics
+    /// Lists the problem kinds, constraints, heuristics and workers
     List,
     /// Prints a JSON Schema of problem and experiment files, for editors
     Schema,

@@ -91,7 +91,9 @@ impl Source {
         };
         let is_cut = fault.chars().nth(CONTEXT).is_some();
         let after = if is_cut { String::new() } else { printable(&self.text[end..line_end], CONTEXT) };
-        Place::Line { file: self.name.clone(), line, column, before, fault: printable(fault, CONTEXT), after }
+        let shown = printable(fault, CONTEXT);
+        let (fault, excerpt) = (before.len()..before.len() + shown.len(), before + &shown + &after);
+        Place::Line { file: self.name.clone(), line, column, excerpt, fault }
     }
 }
 

@@ -73,6 +73,10 @@ pub(super) fn closing(report: &Report) -> Vec<u8> {
     )
     .into_bytes();
     push_string(&report.engine, &mut out);
+    match report.method {
+        Some(method) => _ = write!(out, r#", "method": "{method}""#),
+        None => out.extend_from_slice(br#", "method": null"#),
+    }
     out.extend_from_slice(br#", "stats": {"#);
     for (name, number) in super::text::counters(stats) {
         _ = write!(out, r#""{name}": {number}, "#);

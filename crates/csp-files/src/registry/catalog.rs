@@ -18,7 +18,7 @@ struct Entry<T> {
     make: Arc<Maker<T>>,
 }
 
-/// The heuristics of one sort. A problem file chooses one as `"luby"`, or as `{ name = "luby", base = 50 }`.
+/// The heuristics of one sort, or the workers. A problem file chooses one as `"luby"`, or as `{ name = "luby", base = 50 }`.
 ///
 /// ```
 /// use csp_files::{Document, Job, Registry};
@@ -88,7 +88,7 @@ impl<T: 'static> Catalog<T> {
         let name_key = if document.has(key.child("name")) { key.child("name") } else { key.clone() };
         let typed: String = document
             .get(&name_key)
-            .map_err(|error| error.hint("write a name, or a table such as { name = \"luby\", base = 50 }"))?;
+            .map_err(|error| error.hint("write a name, or a table with `name` and parameters"))?;
         let names: Vec<&str> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
         let index = position(self.noun, &typed, &names).map_err(|error| document.blame(&name_key, error))?;
         (self.entries[index].make)(document, &key).map(Some)

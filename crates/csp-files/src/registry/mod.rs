@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use catalog::Catalog;
+use csp_core::workers::Worker;
 use csp_core::{Branching, PropagationPolicy, QueueOrder, RestartPolicy, ValueOrder, VariableOrder};
 use csp_problem::spelling::same_name;
 pub use kind::Kind;
@@ -15,7 +16,7 @@ pub(crate) use kind::{AnyKind, COMMON_KEYS, Instance, Instances};
 
 use crate::{Disk, Document, Error, Files};
 
-/// The kinds, constraints and heuristics that problem files can name.
+/// The kinds, constraints, heuristics and workers that problem files can name.
 #[derive(Clone)]
 pub struct Registry {
     /// The files that they can name. At first, those on the [`Disk`].
@@ -35,6 +36,8 @@ pub struct Registry {
     pub queues: Catalog<Box<dyn QueueOrder>>,
     /// The values of `restarts`.
     pub restarts: Catalog<Box<dyn RestartPolicy>>,
+    /// The items of `workers`.
+    pub workers: Catalog<Box<dyn Worker>>,
 }
 
 impl Registry {
@@ -49,6 +52,7 @@ impl Registry {
             propagations: Catalog::new("propagation"),
             queues: Catalog::new("queue order"),
             restarts: Catalog::new("restart policy"),
+            workers: Catalog::new("worker"),
         }
     }
 
@@ -132,6 +136,7 @@ impl Registry {
             ("propagation", self.propagations.lines()),
             ("queue", self.queues.lines()),
             ("restarts", self.restarts.lines()),
+            ("workers", self.workers.lines()),
         ];
         contents.extend(crate::literature::fixed_choices());
         contents

@@ -32,6 +32,9 @@ fn schema(registry: &Registry) -> Value {
         };
         forms.extend((!matches!(key, "kind" | "strategy" | "backjumping")).then_some(with_parameters));
         forms.extend((key == "variable_order").then_some(json!({"type": "array"})));
+        if key == "workers" {
+            forms.push(json!({"type": "array", "minItems": 1, "items": {"anyOf": forms}}));
+        }
         tables[table]["properties"][key]["anyOf"] = forms.into();
     }
 

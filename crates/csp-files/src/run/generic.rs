@@ -1,11 +1,12 @@
 //! Answers on the generic engine.
 
-use csp_core::{IntVar, ModelError, Objective, Solutions, Solver, ValueSet, Verdict};
+use std::task::Poll;
+
+use csp_core::{IntVar, ModelError, Objective, Query, Solutions, Solver, ValueSet, Verdict};
 use csp_problem::{Goal, Problem, Puzzle};
 
 use super::puzzle::Begun;
 use super::rules::Unstated;
-use super::settings::Method;
 use super::{Progress, Question, Run};
 use crate::registry::Instance;
 use crate::{Error, Event, Report, Solution};
@@ -45,31 +46,58 @@ pub(super) struct Search {
     wanted: u64,
     /// When optimising, the best solution so far.
     best: Option<Solution>,
+    /// The objective of the latest solution.
+    objective: Option<i64>,
 }
 
 impl Search {
-    /// Searches on, and returns the report at the end.
+    /// Searches for about a millisecond, and returns the report at the end.
     pub(super) fn step(&mut self, run: &mut Run) -> Result<Option<Report>, Error> {
-        if let Some(found) = self.solutions.as_mut().and_then(Iterator::next) {
-            match self.goal {
-                Goal::Count => {}
-                Goal::Best => {
-                    (run.emit)(Event::Improvement(self.best.insert(self.names.of(&found)).clone()))?
+        match self.solutions.as_mut().map_or(Poll::Ready(None), Solutions::step) {
+            Poll::Pending => return self.note_unlisted_best(run).map(|()| None),
+            Poll::Ready(Some(found)) => {
+                self.take(&found, run)?;
+                if self.wanted > 0 {
+                    return Ok(None);
                 }
-                _ => run.solution(self.names.of(&found))?,
             }
-            self.wanted -= 1;
-            if self.wanted > 0 {
-                return Ok(None);
+            Poll::Ready(None) => {}
+        }
+        // Before the threads are waited for and the engine is freed, which may take long.
+        self.best.take().into_iter().try_for_each(|best| run.solution(best))?;
+        let Some(outcome) = self.solutions.take().map(Solutions::finish) else { return Ok(None) };
+        let objective = outcome.objective.or(self.objective.filter(|_| self.goal == Goal::First));
+        Ok(Some(Report {
+            is_maximized: self.names.is_maximized(),
+            objective,
+            ..Report::of_search(self.goal, outcome)
+        }))
+    }
+
+    fn take(&mut self, found: &csp_core::Solution, run: &mut Run) -> Result<(), Error> {
+        self.wanted -= 1;
+        if self.goal == Goal::Count {
+            return Ok(());
+        }
+        let solution = self.names.of(found);
+        self.objective = solution.objective;
+        match self.goal {
+            Goal::Best => (run.emit)(Event::Improvement(self.best.insert(solution).clone())),
+            _ => run.solution(solution),
+        }
+    }
+
+    /// On the way to a list of optima, the engine keeps its improvements to itself.
+    fn note_unlisted_best(&mut self, run: &mut Run) -> Result<(), Error> {
+        let so_far = self.solutions.as_ref().filter(|_| self.goal == Goal::AllBest).map(Solutions::outcome);
+        match so_far.filter(|so_far| so_far.objective != self.objective).and_then(|so_far| so_far.solution) {
+            None => Ok(()),
+            Some(best) => {
+                let best = self.names.of(&best);
+                self.objective = best.objective;
+                (run.emit)(Event::Improvement(best))
             }
         }
-        self.best.take().into_iter().try_for_each(|best| run.solution(best))?;
-        let report = |solutions: Solutions| Report::of_search(self.goal, solutions.finish());
-        Ok(self
-            .solutions
-            .take()
-            .map(report)
-            .map(|report| Report { is_maximized: self.names.is_maximized(), ..report }))
     }
 }
 
@@ -106,24 +134,24 @@ impl Run<'_> {
             (Goal::Propagate, _) => propagate(&problem, &solver).map_err(blame)?,
             (Goal::Count, Some(keeper)) => self.count_tree(keeper, &problem, &solver)?,
             (_, Some(keeper)) => self.improve(keeper, &problem, solver, &names)?,
-            (Goal::Count, None) if self.limit().is_none() => {
-                Report::of_search(goal, solver.count().map_err(blame)?)
-            }
-            (Goal::First, None) => {
-                let outcome = solver.first().map_err(blame)?;
-                let found = outcome.solution.as_ref().map(|found| names.of(found));
-                let objective = found.as_ref().and_then(Solution::objective);
-                found.into_iter().try_for_each(|found| self.solution(found))?;
-                Report { objective, ..Report::of_search(goal, outcome) }
-            }
             (_, None) => {
-                let (solutions, limit) = match goal {
-                    Goal::Best => (solver.improvements(), None),
-                    Goal::AllBest => (solver.optima(), self.limit()),
-                    _ => (solver.solutions(), self.limit()),
+                let (query, wanted) = match (goal, self.limit()) {
+                    (Goal::First, _) => (Query::First, Some(1)),
+                    (Goal::Best, _) => (Query::Best, None),
+                    (Goal::AllBest, limit) => (Query::AllBest, limit),
+                    (Goal::Count, None) => (Query::Count, None),
+                    (_, limit) => (Query::All, limit),
                 };
-                let (solutions, wanted) = (Some(solutions.map_err(blame)?), limit.unwrap_or(u64::MAX));
-                return Ok(Begun::Searching(Box::new(Search { solutions, names, goal, wanted, best: None })));
+                let (solutions, wanted) =
+                    (Some(solver.start(query).map_err(blame)?), wanted.unwrap_or(u64::MAX));
+                return Ok(Begun::Searching(Box::new(Search {
+                    solutions,
+                    names,
+                    goal,
+                    wanted,
+                    best: None,
+                    objective: None,
+                })));
             }
         };
         Ok(Report { is_maximized, ..report }.into())
@@ -132,9 +160,8 @@ impl Run<'_> {
     fn solver(&self, instance: &dyn Instance, problem: &mut Problem, goal: Goal) -> Solver {
         let settings = &self.job.settings;
         let mut solver = problem.solver_for_file(settings.names_a_heuristic);
-        if settings.search.method == Method::Free {
-            solver = solver.free_search(true);
-        } else if !settings.names_a_heuristic && matches!(goal, Goal::First | Goal::Best) {
+        let is_as_prescribed = !settings.names_a_heuristic && !settings.asks_for_free_search();
+        if is_as_prescribed && matches!(goal, Goal::First | Goal::Best) {
             // Restarts only slow a listing down.
             solver = instance.restarts().into_iter().fold(solver, Solver::restarts);
         }
@@ -204,8 +231,11 @@ impl Run<'_> {
 
 impl super::Job {
     pub(super) fn blame(&self, error: ModelError) -> Error {
-        let key = if matches!(error, ModelError::BadSettings(_)) { "search" } else { "problem" };
-        self.document.blame(key, error.into())
+        match error {
+            ModelError::WrongSolution(_) => error.into(),
+            ModelError::BadSettings(_) => self.document.blame("search", error.into()),
+            _ => self.document.blame("problem", error.into()),
+        }
     }
 }
 

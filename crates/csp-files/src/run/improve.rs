@@ -37,7 +37,7 @@ impl Run<'_> {
             }
         };
         solution.iter().try_for_each(|stored| (self.emit)(Event::Improvement(stored.clone())))?;
-        let (mut stop, mut effort) = (None, earlier.clone());
+        let (mut ended, mut effort) = (Report::new(Goal::Best, "generic", 0, false), earlier.clone());
         if !best.is_proved {
             let objective = problem.model.objective();
             let x = objective.map_or(IntVar::constant(0), Objective::var);
@@ -71,14 +71,23 @@ impl Run<'_> {
             }
             let outcome = found.finish();
             record(&mut best, &outcome);
-            stop = outcome.stop;
+            ended = Report::of_search(Goal::Best, outcome);
         }
         let mut report = Report::new(Goal::Best, "generic", solution.is_some().into(), best.is_proved);
         if best.is_proved && solution.is_some() {
             report.status = Verdict::Optimal;
         }
         solution.into_iter().try_for_each(|solution| self.solution(solution))?;
-        Ok(Report { objective: best.objective, bound: best.bound, stats: effort.stats(), stop, ..report })
+        let Report { stop, method, failure, .. } = ended;
+        Ok(Report {
+            objective: best.objective,
+            bound: best.bound,
+            stats: effort.stats(),
+            stop,
+            method,
+            failure,
+            ..report
+        })
     }
 
     /// The stored solution, if there is one, once the definitions have accepted it; or what stopped that check.

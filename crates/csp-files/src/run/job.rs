@@ -192,7 +192,8 @@ impl Job {
             on_event(index, event)
         };
         let run_one = |index, emit: &mut dyn FnMut(Event) -> Result<(), Error>| {
-            Run { job: self, request, control, index, emit: &mut |event| emit(event) }.run_to_end()
+            Run { job: self, request, control, index, is_stepped: false, emit: &mut |event| emit(event) }
+                .run_to_end()
         };
         let threads = self.settings.search.threads.map_or_else(csp_threads::cores, usize::from).min(total);
         if threads <= 1 {

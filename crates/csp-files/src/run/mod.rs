@@ -13,6 +13,7 @@ mod puzzle;
 mod resume;
 mod rules;
 mod settings;
+mod steps;
 
 pub use control::{Control, Progress};
 pub use job::{Job, Question, Request};
@@ -20,3 +21,4 @@ pub(crate) use orders::WRAPPERS;
 pub use pieces::Pieces;
 pub use puzzle::Run;
 pub use settings::Span;
+pub use steps::Steps;

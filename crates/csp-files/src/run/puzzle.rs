@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use csp_core::Stop;
+use csp_core::{Cancel, Stop};
 use csp_problem::Goal;
 use web_time::Instant;
 
 use super::generic::Search;
-use super::settings::Engine;
 use super::{Control, Job, Progress, Question, Request};
 use crate::{Error, Event, Format, Key, Layout, MOST_PICTURES, Report, Solution};
 
@@ -19,6 +18,8 @@ pub struct Run<'a> {
     pub(super) control: &'a Control,
     /// Which puzzle of the file it is.
     pub(super) index: usize,
+    /// Whether it runs a step at a time, which no dedicated method can.
+    pub(super) is_stepped: bool,
     pub(super) emit: &'a mut dyn FnMut(Event) -> Result<(), Error>,
 }
 
@@ -77,7 +78,11 @@ impl Run<'_> {
         if !self.has_stored() {
             report.stats.elapsed = started.elapsed();
         }
-        (self.emit)(Event::Finished(Box::new(report)))
+        let failure = report.failure.take();
+        if failure.is_none() || report.count > 0 {
+            (self.emit)(Event::Finished(Box::new(report)))?;
+        }
+        failure.map_or(Ok(()), Err)
     }
 
     pub(super) fn is_alone(&self) -> bool {
@@ -89,11 +94,9 @@ impl Run<'_> {
     }
 
     pub(super) fn leaves_the_method_open(&self) -> bool {
-        let settings = &self.job.settings;
         matches!(self.goal(), Goal::First | Goal::All | Goal::Count)
-            && !settings.names_a_heuristic
-            && settings.search.engine == Engine::Auto
-            && settings.search.node_limit.is_none()
+            && !self.job.settings.needs_generic_engine
+            && !self.is_stepped
             && self.job.observer.is_none()
             && !self.has_extra_rules()
     }
@@ -148,10 +151,10 @@ impl<'a> Run<'a> {
         self.control.reached(self.job.time_limit())
     }
 
-    /// A cheap test of whether to stop, for any thread.
-    pub fn stopper(&self) -> impl Fn() -> bool + Send + Sync + 'static + use<> {
+    /// The same as a flag, for any thread.
+    pub fn cancel_flag(&self) -> Cancel {
         let (control, time_limit) = (self.control.clone(), self.job.time_limit());
-        move || control.reached(time_limit).is_some()
+        Cancel::when(move || control.reached(time_limit).is_some())
     }
 
     /// Takes the solutions so far and the share of the work that is done, from any thread.

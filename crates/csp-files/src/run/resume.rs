@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use csp_core::{ModelError, Solver, Stop, Subproblem};
+use csp_core::{Method, ModelError, Solver, Stop, Subproblem};
 use csp_problem::{Goal, Problem};
 
 use super::{Progress, Run};
@@ -148,5 +148,5 @@ impl<'a> Run<'a> {
 fn tree_report(tree: &TreeCount, effort: &Effort, stop: Option<Stop>) -> Report {
     let complete = tree.left.is_empty();
     let report = Report::new(Goal::Count, "generic", tree.count, complete);
-    Report { stats: effort.stats(), stop: stop.filter(|_| !complete), ..report }
+    Report { stats: effort.stats(), stop: stop.filter(|_| !complete), method: Some(Method::Plain), ..report }
 }

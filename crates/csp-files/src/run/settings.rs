@@ -3,21 +3,25 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
+use csp_core::workers::{Schedule, Worker};
 use csp_core::{Branching, PropagationPolicy, QueueOrder, RestartPolicy, Solver, ValueOrder, VariableOrder};
 use csp_problem::Goal;
 use csp_problem::spelling::same_name;
 use serde::Deserialize;
 use serde::de::{self, IgnoredAny};
 
-use crate::{Document, Error, Format, Registry};
+use crate::{Document, Error, Format, Key, Registry};
 
 const MOST_THREADS: usize = 4096;
-/// The keys of `[search]` that choose from the registry.
+/// The keys of `[search]` that choose a heuristic from the registry.
 const NAMED: &[&str] = &["variable_order", "value_order", "branching", "propagation", "queue", "restarts"];
+/// The other keys that no dedicated method could follow, whatever their values.
+const GENERIC_ONLY: &[&str] =
+    &["workers", "schedule", "presolve", "learning", "neighborhood_search", "backjumping", "node_limit"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Engine {
+enum Engine {
     #[default]
     Auto,
     Generic,
@@ -40,9 +44,11 @@ enum Strategy {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Method {
+enum Method {
     #[default]
     Auto,
+    Plain,
+    Learning,
     Free,
 }
 
@@ -75,9 +81,11 @@ pub(crate) struct Search {
     pub(crate) goal: Option<Goal>,
     pub(crate) limit: Option<NonZeroU64>,
     #[serde(default)]
-    pub(crate) engine: Engine,
+    engine: Engine,
     #[serde(default)]
-    pub(crate) method: Method,
+    method: Method,
+    presolve: Option<bool>,
+    schedule: Option<Schedule>,
     pub(crate) branch_on: Option<Vec<String>>,
     backjumping: Option<Backjumping>,
     strategy: Option<Strategy>,
@@ -102,7 +110,11 @@ pub(crate) struct Output {
 pub(crate) struct Settings {
     pub(crate) search: Search,
     pub(crate) output: Output,
+    /// Whether it steers the search. To switch a technique off does not: that leaves the rest as it is.
     pub(crate) names_a_heuristic: bool,
+    /// Whether any key is set that only the generic engine has.
+    pub(crate) needs_generic_engine: bool,
+    workers: Option<Vec<Box<dyn Worker>>>,
     variable_order: Option<Box<dyn VariableOrder>>,
     value_order: Option<Box<dyn ValueOrder>>,
     branching: Option<Box<dyn Branching>>,
@@ -113,7 +125,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn read(registry: &Registry, document: &Document) -> Result<Self, Error> {
-        let mut search: Search = document.get_except(&"search".into(), NAMED)?;
+        let mut search: Search = document.get_except(&"search".into(), &[NAMED, &["workers"]].concat())?;
         if search.limit.is_some() {
             let goal = *search.goal.get_or_insert(Goal::All);
             if matches!(goal, Goal::Best | Goal::Propagate) {
@@ -135,12 +147,18 @@ impl Settings {
         search.simd.take_if(|name| same_name(name, "auto"));
         let names_a_heuristic = NAMED.iter().any(|key| document.has(&*format!("search.{key}")))
             || search.branch_on.is_some()
-            || search.backjumping.is_some()
+            || matches!(search.backjumping, Some(Backjumping::ConflictDirected))
             || search.strategy.is_some()
-            || search.learning.or(search.neighborhood_search).is_some();
+            || [search.learning, search.neighborhood_search].contains(&Some(true));
+        let needs_generic_engine = names_a_heuristic
+            || search.engine == Engine::Generic
+            || search.method != Method::Auto
+            || GENERIC_ONLY.iter().any(|key| document.has(Key::from("search").child(key)));
         Ok(Self {
             output: document.get("output")?,
             names_a_heuristic,
+            needs_generic_engine,
+            workers: workers(registry, document)?,
             variable_order: super::orders::read(
                 &registry.variable_orders,
                 document,
@@ -155,11 +173,27 @@ impl Settings {
         })
     }
 
-    /// Gives `solver` the heuristics that were named.
+    /// Whether free search is asked for, so that a puzzle's own search is only advice.
+    pub(crate) fn asks_for_free_search(&self) -> bool {
+        self.search.method == Method::Free || self.workers.is_some()
+    }
+
+    /// Gives `solver` the method and the heuristics that were named.
     pub(crate) fn steer(&self, mut solver: Solver) -> Solver {
         fn with<T: Clone>(solver: Solver, setting: &Option<T>, set: fn(Solver, T) -> Solver) -> Solver {
             setting.iter().cloned().fold(solver, set)
         }
+        let method = match self.search.method {
+            Method::Auto => None,
+            Method::Plain => Some(csp_core::Method::Plain),
+            Method::Learning => Some(csp_core::Method::Learning),
+            Method::Free => Some(csp_core::Method::Free),
+        };
+        solver = with(solver, &method, Solver::method);
+        solver = with(solver, &self.asks_for_free_search().then_some(true), Solver::free_search);
+        solver = with(solver, &self.workers, Solver::workers);
+        solver = with(solver, &self.search.schedule, Solver::schedule);
+        solver = with(solver, &self.search.presolve, Solver::presolve);
         solver = with(solver, &self.variable_order, Solver::variable_order);
         solver = with(solver, &self.value_order, Solver::value_order);
         solver = with(solver, &self.branching, Solver::branching);
@@ -177,6 +211,19 @@ impl Settings {
         solver = with(solver, &strategy, Solver::strategy);
         with(solver, &self.search.learning, Solver::learning)
     }
+}
+
+/// The list of `search.workers`, if there is one. A single worker needs no brackets.
+fn workers(registry: &Registry, document: &Document) -> Result<Option<Vec<Box<dyn Worker>>>, Error> {
+    let key = Key::from("search.workers");
+    let keys = match document.get::<Vec<IgnoredAny>>(&key) {
+        Ok(items) if items.is_empty() => {
+            return Err(document.blame(key, Error::input("the list of workers is empty; name at least one")));
+        }
+        Ok(items) => (0..items.len()).map(|at| key.index(at)).collect(),
+        Err(_) => vec![key],
+    };
+    keys.into_iter().map(|key| registry.workers.chosen(document, key)).collect()
 }
 
 /// Refuses a table that no problem file has.

@@ -18,7 +18,8 @@ const SHORTEST_STRETCH: u64 = 256;
 
 /// `None` if the generic engine should answer after all.
 pub(super) fn answer(question: &Question, run: &mut Run) -> Result<Option<Report>, Error> {
-    let (stop, progress) = (run.stopper(), run.progress());
+    let (cancel, progress) = (run.cancel_flag(), run.progress());
+    let stop = || cancel.is_cancelled();
     let progress = |now: nqueens::Progress| progress(now.count, now.fraction);
     let (goal, limit) = (run.goal(), run.limit().map(u128::from));
     let mut solver = Solver::new(question).seed(run.seed()).stop_when(&stop).on_progress(&progress);
