@@ -7,6 +7,7 @@ mod examples;
 mod explain;
 mod language;
 mod limits;
+mod optimization;
 mod output;
 #[cfg(unix)]
 mod process;

@@ -44,10 +44,10 @@ mod literature;
 mod standard;
 
 pub use error::Error;
-pub use input::{Disk, Document, Files, Identity, Input, Key, Portable, Text, digest, name_by_content};
+pub use input::{Disk, Document, Files, Hint, Identity, Input, Key, Portable, Text, digest, name_by_content};
 pub use kinds::FlatProblem;
 pub use output::{Format, Layout, MOST_PICTURES, Printer};
 pub use registry::{Catalog, Kind, Registry};
-pub use results::{Event, Report, Solution};
+pub use results::{Event, Report, Solution, Standing};
 pub use run::{Control, Job, Pieces, Progress, Question, Request, Run, Span, Steps};
 pub use saved::{Keeper, Saved};

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use csp_core::{Method, Outcome, Stats, Stop, ValueSet, Verdict};
 use csp_problem::{Array, Claim, Goal, Puzzle};
@@ -11,7 +12,9 @@ use csp_problem::{Array, Claim, Goal, Puzzle};
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The best solution so far. It is no part of the answer until it comes again as a `Solution`.
-    Improvement(Solution),
+    Improvement(Solution, Standing),
+    /// A tighter bound on the objective has been proved.
+    Bound(Standing),
     /// A solution that is part of the answer.
     Solution(Solution),
     /// Solutions that a dedicated method has written out itself, as only a request with a layout allows.
@@ -23,11 +26,32 @@ pub enum Event<'a> {
 impl Event<'_> {
     pub(crate) fn into_owned(self) -> Event<'static> {
         match self {
-            Self::Improvement(solution) => Event::Improvement(solution),
+            Self::Improvement(solution, standing) => Event::Improvement(solution, standing),
+            Self::Bound(standing) => Event::Bound(standing),
             Self::Solution(solution) => Event::Solution(solution),
             Self::Text(text) => Event::Text(text.into_owned().into()),
             Self::Finished(report) => Event::Finished(report),
         }
+    }
+}
+
+/// Where an optimisation stands. It prints as `best 120, bound 114, gap 5%`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The objective of the best solution so far.
+    pub objective: Option<i64>,
+    /// A value of the objective that no solution beats.
+    pub bound: Option<i64>,
+    /// The time since the [`Control`](crate::Control) was made.
+    pub elapsed: Duration,
+}
+
+impl Standing {
+    /// How far from optimal the best solution can be: |objective - bound| / max(1, |objective|).
+    pub fn gap(&self) -> Option<f64> {
+        let (objective, bound) = self.objective.zip(self.bound)?;
+        Some(objective.abs_diff(bound) as f64 / objective.unsigned_abs().max(1) as f64)
     }
 }
 
@@ -173,13 +197,19 @@ impl Report {
         self.doubt = (self.goal != Goal::First || self.count == 0).then_some(cause);
     }
 
-    /// Why the question was not answered, in words: "the time limit came first".
+    /// Where an optimisation stood at the end.
+    pub fn standing(&self) -> Standing {
+        Standing { objective: self.objective, bound: self.bound, elapsed: self.stats.elapsed }
+    }
+
+    /// Why the search ended early, in words: "the time limit came first".
     pub fn cause(&self) -> &str {
         match (&self.doubt, self.stop) {
             (Some(doubt), _) => doubt,
             (_, Some(Stop::TimeLimit)) => "the time limit came first",
             (_, Some(Stop::NodeLimit)) => "the node limit came first",
             (_, Some(Stop::Cancelled)) => "interrupted",
+            (_, Some(Stop::Gap)) => "the gap is small enough",
             (_, Some(Stop::Error)) => "the search failed",
             (_, Some(_)) => "the search ran out of memory",
             (_, None) => "no complete method handles a problem of this size",
@@ -188,7 +218,7 @@ impl Report {
 
     /// Whether the question was answered.
     pub fn is_answered(&self) -> bool {
-        self.stop.is_none()
+        matches!(self.stop, None | Some(Stop::Gap))
             && self.doubt.is_none()
             && (self.status != Verdict::Unknown || self.domains.is_some())
     }

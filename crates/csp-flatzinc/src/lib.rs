@@ -64,6 +64,8 @@ pub struct FlatZinc {
     pub stages: Vec<Stage>,
     /// The restart annotation.
     pub restarts: Option<Box<dyn RestartPolicy>>,
+    /// The values of the annotations `warm_start`.
+    pub hint: Vec<(IntVar, i64)>,
     /// What was ignored.
     pub warnings: Vec<String>,
     /// Whether the file says how to search. If not, `stages` are only advice.
@@ -89,7 +91,10 @@ impl FlatZinc {
 
     /// A solver that follows the search annotations. What it finds must go through [`qualify`](Self::qualify).
     pub fn solver(&self) -> Solver {
-        Solver::new(&self.model).stages(self.stages.clone()).free_search(!self.is_annotated)
+        Solver::new(&self.model)
+            .stages(self.stages.clone())
+            .hint(self.hint.clone())
+            .free_search(!self.is_annotated)
     }
 
     /// Why `claim`, which holds of the model, may not hold of the file: it could rest on the cut to [`UNBOUNDED_LIMIT`].

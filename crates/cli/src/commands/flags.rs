@@ -72,6 +72,15 @@ pub(super) struct Goals {
     /// Saves the progress of a count or an optimisation here. The same command resumes it
     #[arg(long, value_name = "FILE", conflicts_with = "trace", value_parser = written_path())]
     pub(super) checkpoint: Option<PathBuf>,
+    /// Starts from the solution in an earlier json, jsonl or csv result. It may be partial, or break rules
+    #[arg(long, value_name = "FILE", conflicts_with = "trace")]
+    pub(super) hint: Option<PathBuf>,
+    /// Writes a line to standard error for each better solution or bound
+    #[arg(long)]
+    pub(super) log: bool,
+    /// Prints each better solution, with its objective and the bound, as a line of JSON
+    #[arg(long)]
+    pub(super) improving: bool,
 }
 
 #[derive(Args)]
@@ -146,6 +155,9 @@ pub(super) fn apply(document: &mut Document, goals: &Goals, flags: &Flags) -> Re
     // Whoever asks for several solutions wants more than the first that the file asks for.
     if goals.limit.is_some() && document.get("search.goal").is_ok_and(|goal: Goal| goal == Goal::First) {
         document.set_from("--limit", "search.goal", "all")?;
+    }
+    if goals.improving {
+        document.set_from("--improving", "output.format", "jsonl")?;
     }
     set_keys(document, &flags.set)?;
     for (is_set, goal) in

@@ -100,16 +100,14 @@ impl Flags {
             flat.model.objective().is_some() && (self.all_solutions || self.intermediate);
         let mut text = Vec::new();
         let sink = |_, event: Event| {
+            if self.verbose {
+                Console.log(&event);
+            }
             // One write for each event, so that a reader never sees half of a solution.
             text.clear();
             match event {
-                Event::Improvement(solution) => {
-                    if let Some(objective) = solution.objective().filter(|_| self.verbose) {
-                        Console.tell(format_args!("objective {objective} after {:.2?}", control.elapsed()));
-                    }
-                    if prints_improvements {
-                        flat.write_values(solution.own_values(), &mut text)?;
-                    }
+                Event::Improvement(solution, _) if prints_improvements => {
+                    flat.write_values(solution.own_values(), &mut text)?
                 }
                 Event::Solution(solution) if !prints_improvements => {
                     flat.write_values(solution.own_values(), &mut text)?

@@ -8,7 +8,7 @@ use csp_files::{Keeper, Question, Saved};
 use csp_problem::spelling::counted;
 
 use super::experiment::conclude;
-use super::flags::Display;
+use super::flags::{Display, Goals};
 use super::solve::answer;
 use super::work::open_count;
 use crate::process::{Watchdog, with_console};
@@ -91,6 +91,6 @@ impl Command {
         // As a finished checkpoint does, the sum answers at once.
         job.resume(Arc::new(Keeper::new(folder.path.display(), counts)));
         let file = Some(super::flags::argument(&folder.problem()));
-        answer(job, Question::Solve, file, Watchdog::new(control, None), None)
+        answer(job, Question::Solve, file, &Goals::default(), Watchdog::new(control, None), None)
     }
 }

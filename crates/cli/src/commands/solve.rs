@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Arc;
 
-use csp_files::{Event, Identity, Keeper, Layout, MOST_PICTURES, Printer, Question, Request, Span};
+use csp_files::{Event, Hint, Identity, Keeper, Layout, MOST_PICTURES, Printer, Question, Request, Span};
 use csp_problem::Goal;
 
 use super::flags::{File, Flags, Goals, apply};
@@ -57,17 +57,24 @@ impl Command<'_> {
         if let Some(path) = &self.goals.checkpoint {
             let (job, problem) = self.load(document, |document| {
                 let (job, portable) = Job::portable(self.registry, document)?;
-                Ok((job, portable.identity()?))
+                Ok((self.hinted(job)?, portable.identity()?))
             })?;
             return self.resume(job, problem, file, path);
         }
-        let mut job = self.load(document, |document| Job::new(self.registry, document))?;
+        let mut job = self.load(document, |document| self.hinted(Job::new(self.registry, document)?))?;
         if self.question == Question::Solve && job.document().has("search.checkpoint_every") {
             Console.warn("`checkpoint_every` is set, but nothing is saved without --checkpoint FILE");
         }
         let page = self.goals.trace.as_deref().map(|path| Page::prepare(&mut job, path)).transpose()?;
         let watchdog = Watchdog::new(self.control, job.time_limit());
-        answer(job, self.question, file, watchdog, page)
+        answer(job, self.question, file, self.goals, watchdog, page)
+    }
+
+    fn hinted(&self, mut job: Job) -> Result<Job, Error> {
+        if let Some(path) = &self.goals.hint {
+            job.start_from(Hint::read(&*self.registry.files, path)?)?;
+        }
+        Ok(job)
     }
 
     /// Runs `load` within the time limit of `document`. Faults in that are for the job to report.
@@ -111,8 +118,9 @@ impl Command<'_> {
         job.resume(keeper.clone());
         let saver = Saver::new(&keeper, |saved| checkpoint.save(saved));
         let watchdog = Watchdog { save: &|| saver.save(), ..Watchdog::new(self.control, job.time_limit()) };
-        let status =
-            saver.during(job.checkpoint_every(), || answer(job, Question::Solve, file, watchdog, None));
+        let status = saver.during(job.checkpoint_every(), || {
+            answer(job, Question::Solve, file, self.goals, watchdog, None)
+        });
         if is_new && keeper.changes() == 0 {
             checkpoint.discard();
         }
@@ -125,12 +133,14 @@ pub(super) fn answer(
     job: Job,
     question: Question,
     file: Option<String>,
+    goals: &Goals,
     watchdog: Watchdog,
     page: Option<Page>,
 ) -> Result<u8, Error> {
     // The process is about to end, and freeing a large problem takes longer than dropping it whole.
     let job = std::mem::ManuallyDrop::new(job);
     let mut layout = job.layout();
+    layout.has_improvements = goals.improving;
     layout.is_colored =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
     layout.advice = match file {
@@ -142,6 +152,9 @@ pub(super) fn answer(
     let has_limit = job.document().get::<usize>("search.limit").is_ok_and(|limit| limit <= MOST_PICTURES);
     job.warnings().iter().for_each(|warning| Console.warn(warning));
     let sink = |index, event: Event| {
+        if goals.log {
+            Console.log(&event);
+        }
         printer.print(index, &event)?;
         let Event::Finished(report) = event else { return Ok(()) };
         comment_on(&report, &layout, has_limit);

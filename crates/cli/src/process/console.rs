@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use csp_files::Progress;
+use csp_files::{Event, Progress};
 use csp_problem::spelling::counted;
 
 use crate::{Control, Error};
@@ -90,6 +90,13 @@ impl Console {
         }
     }
 
+    /// Tells of each better solution or bound.
+    pub(crate) fn log(self, event: &Event) {
+        if let Event::Improvement(_, standing) | Event::Bound(standing) = event {
+            self.tell(format_args!("{:.3}s: {standing}", standing.elapsed.as_secs_f64()));
+        }
+    }
+
     /// How long a write has been waiting for its reader.
     pub(super) fn stalled_for(self) -> Duration {
         lock(&WRITING_SINCE).map_or(Duration::ZERO, |since| since.elapsed())
@@ -151,9 +158,9 @@ pub(crate) fn clock(seconds: f64) -> String {
 
 fn progress_line(status: Progress, elapsed: Duration) -> String {
     let mut parts = vec![clock(elapsed.as_secs_f64())];
-    parts.push(match (status.puzzles, status.objective) {
+    parts.push(match (status.puzzles, status.standing) {
         (Some((done, total)), _) => format!("{done} of {total} {}", status.noun.unwrap_or("puzzles")),
-        (_, Some(objective)) => format!("best {objective}"),
+        (_, Some(standing)) => standing.to_string(),
         _ => counted(status.count, "solution"),
     });
     parts.extend((status.nodes > 0).then(|| counted(status.nodes, "node")));

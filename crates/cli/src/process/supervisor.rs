@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use csp_core::Stop;
-use csp_files::{Event, Question, Request, Solution};
+use csp_files::{Event, Question, Request, Solution, Standing};
 use csp_problem::Goal;
 
 use super::{CUT_SHORT, Console, Watchdog};
@@ -25,7 +25,8 @@ struct Current {
     objective: Option<i64>,
     /// The best solution, until it is part of the answer.
     best: Option<Solution>,
-    is_optimized: bool,
+    /// Set once it is known to be an optimisation.
+    standing: Option<Standing>,
     /// A dedicated method is writing its solutions, and may be in the middle of one.
     is_writing: bool,
 }
@@ -43,9 +44,10 @@ impl<Sink: FnMut(usize, Event) -> Result<(), Error>> Results<Sink> {
     fn accept(&mut self, index: usize, event: Event) -> Result<(), Error> {
         let current = &mut self.current;
         match &event {
-            Event::Improvement(solution) => {
-                (current.best, current.is_optimized) = (Some(solution.clone()), true)
+            Event::Improvement(solution, standing) => {
+                (current.best, current.standing) = (Some(solution.clone()), Some(*standing))
             }
+            Event::Bound(standing) => current.standing = Some(*standing),
             Event::Solution(solution) => {
                 (current.solutions, current.objective, current.best) =
                     (current.solutions + 1, solution.objective(), None);
@@ -73,7 +75,7 @@ impl<Sink: FnMut(usize, Event) -> Result<(), Error>> Results<Sink> {
             }
             let (current, progress) = (&self.current, std::mem::take(&mut progress));
             let mut report = unanswered(job.goal(), question, stop);
-            if current.is_optimized && report.goal != Goal::AllBest {
+            if current.standing.is_some() && report.goal != Goal::AllBest {
                 report.goal = Goal::Best;
             }
             let count = if report.goal == Goal::Count { progress.count } else { current.solutions };
@@ -83,6 +85,7 @@ impl<Sink: FnMut(usize, Event) -> Result<(), Error>> Results<Sink> {
                 report.objective = current.objective.filter(|_| report.goal != Goal::All);
                 report.stats.nodes = progress.nodes;
             }
+            report.bound = current.standing.and_then(|standing| standing.bound);
             report.stats.elapsed = control.elapsed();
             self.accept(index, Event::Finished(Box::new(report)))?;
         }

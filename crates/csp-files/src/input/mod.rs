@@ -2,6 +2,7 @@
 
 mod document;
 mod files;
+mod hint;
 mod key;
 mod layout;
 mod portable;
@@ -15,6 +16,7 @@ use std::ops::{Deref, Range};
 pub use document::Document;
 pub(crate) use document::Part;
 pub use files::{Disk, Files};
+pub use hint::Hint;
 pub use key::Key;
 pub use portable::{Identity, Portable, digest, name_by_content};
 use source::Source;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use csp_core::{ModelError, RestartPolicy};
+use csp_core::{IntVar, ModelError, RestartPolicy};
 use csp_flatzinc::FlatZinc;
 use csp_problem::{Array, Claim, Goal, Notation, Problem, Puzzle};
 use serde::Deserialize;
@@ -52,6 +52,10 @@ impl Kind for Flat {
         flat.warnings.iter().for_each(|warning| input.warn(warning));
         let line_of = |id| flat.origin(id).map_or(0, |at| text.line_of(at) as u32);
         Ok(FlatProblem { lines: flat.model.constraints().map(line_of).collect(), flat })
+    }
+
+    fn hint(&self, puzzle: &FlatProblem) -> Vec<(IntVar, i64)> {
+        puzzle.flat.hint.clone()
     }
 
     fn restarts(&self, FlatProblem { flat, .. }: &FlatProblem) -> Option<Box<dyn RestartPolicy>> {

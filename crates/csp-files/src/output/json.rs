@@ -4,7 +4,7 @@ use std::io::Write;
 
 use csp_problem::{Array, Notation};
 
-use crate::Report;
+use crate::{Report, Solution, Standing};
 
 fn push_string(text: &str, out: &mut Vec<u8>) {
     _ = serde_json::to_writer(out, text);
@@ -62,12 +62,26 @@ pub(super) fn push_solution<'a>(arrays: impl Iterator<Item = (&'a Array, &'a [i6
     out.push(b'}');
 }
 
+fn or_null(number: Option<impl ToString>) -> String {
+    number.map_or("null".to_owned(), |number| number.to_string())
+}
+
+/// The line of a better solution.
+pub(super) fn improvement(solution: &Solution, standing: &Standing) -> Vec<u8> {
+    let mut out = br#"{"solution": "#.to_vec();
+    push_solution(solution.arrays().filter(|(array, _)| array.is_output), &mut out);
+    let (objective, bound, seconds) =
+        (or_null(standing.objective), or_null(standing.bound), standing.elapsed.as_secs_f64());
+    _ = writeln!(out, r#", "objective": {objective}, "bound": {bound}, "seconds": {seconds:.6}}}"#);
+    out
+}
+
 pub(super) const OPENING: &[u8] = br#"{"solutions": ["#;
 
 /// All that follows the solutions.
 pub(super) fn closing(report: &Report) -> Vec<u8> {
     let Report { status, complete, count, stats, .. } = report;
-    let objective = report.objective.map_or("null".to_owned(), |value| value.to_string());
+    let objective = or_null(report.objective);
     let mut out = format!(
         r#"], "status": "{status}", "complete": {complete}, "count": {count}, "objective": {objective}, "engine": "#
     )
@@ -77,7 +91,8 @@ pub(super) fn closing(report: &Report) -> Vec<u8> {
         Some(method) => _ = write!(out, r#", "method": "{method}""#),
         None => out.extend_from_slice(br#", "method": null"#),
     }
-    out.extend_from_slice(br#", "stats": {"#);
+    let (bound, gap) = (or_null(report.bound), or_null(report.standing().gap()));
+    _ = write!(out, r#", "bound": {bound}, "gap": {gap}, "stats": {{"#);
     for (name, number) in super::text::counters(stats) {
         _ = write!(out, r#""{name}": {number}, "#);
     }

@@ -49,6 +49,8 @@ pub struct Layout {
     pub has_stats: bool,
     /// Whether `text` may use a terminal's colours.
     pub is_colored: bool,
+    /// Whether `jsonl` has a line for each better solution, in place of one for the best.
+    pub has_improvements: bool,
     /// What follows "No solution."
     pub advice: String,
 }

@@ -37,6 +37,12 @@ impl<'a, W: Write> Printer<'a, W> {
 
     /// Why the format can't show the answer to `goal`, or an explanation, if it can't.
     pub(crate) fn check(&self, goal: Option<Goal>, is_explaining: bool) -> Result<(), Error> {
+        if self.layout.has_improvements
+            && (self.layout.format != Format::Jsonl || goal.is_some_and(|goal| goal != Goal::Best))
+        {
+            return Err(Error::input("--improving needs the format jsonl and the goal best")
+                .hint("--log shows better solutions beside any format"));
+        }
         let puzzle = self.puzzles.iter().flatten().next();
         let fault = match self.layout.format {
             Format::Text | Format::Json | Format::Jsonl => return Ok(()),
@@ -69,7 +75,14 @@ impl<'a, W: Write> Printer<'a, W> {
     /// Those of the writer.
     pub fn print(&mut self, index: usize, event: &Event) -> io::Result<()> {
         match event {
-            Event::Improvement(_) => Ok(()),
+            Event::Improvement(solution, standing) if self.layout.has_improvements => {
+                self.write(index, &json::improvement(solution, standing))
+            }
+            Event::Improvement(..) | Event::Bound(_) => Ok(()),
+            // The last improvement was that solution.
+            Event::Solution(solution) if self.layout.has_improvements && solution.objective.is_some() => {
+                Ok(())
+            }
             Event::Solution(solution) => self.solution(index, solution),
             Event::Text(bytes) => self.write(index, bytes),
             Event::Finished(report) => self.finish(index, report).map(|()| self.has_begun = false),

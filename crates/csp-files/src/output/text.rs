@@ -1,12 +1,12 @@
 //! Results for people.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use csp_core::{Stats, ValueSet, Verdict};
 use csp_problem::spelling::counted;
 use csp_problem::{Array, Goal, Notation};
 
-use crate::Report;
+use crate::{Report, Standing};
 
 fn push_table(rows: &[Vec<String>], is_left_aligned: impl Fn(usize) -> bool, out: &mut String) {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -62,6 +62,23 @@ fn domain(notation: &Notation, set: &ValueSet) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
+/// Rounded up, so that only an optimum has 0%.
+fn percent(share: f64) -> String {
+    let steps = if share < 0.1 { 100.0 } else { 1.0 };
+    format!("{}%", (100.0 * steps * share * (1.0 - 1e-12)).ceil() / steps)
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.objective {
+            Some(objective) => write!(f, "best {objective}")?,
+            None => f.write_str("no solution yet")?,
+        }
+        self.bound.iter().try_for_each(|bound| write!(f, ", bound {bound}"))?;
+        self.gap().iter().try_for_each(|&gap| write!(f, ", gap {}", percent(gap)))
+    }
+}
+
 /// What follows the solutions. `obstacle` is the plain reason for there being none, and `advice` says what to try then.
 pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -> String {
     let Report { goal, count, stop, .. } = *report;
@@ -104,7 +121,10 @@ pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -
         }
         (.., Verdict::Unknown) => format!("Unknown: {cause}, and no solution was found."),
         (.., Verdict::Satisfiable) if matches!(goal, Goal::Best | Goal::AllBest) => {
-            format!("Objective {objective}, not proved optimal: {cause}.")
+            let reach = report.bound.zip(report.standing().gap()).map(|(bound, gap)| {
+                format!("\nNo solution is better than {bound}, so the gap is at most {}.", percent(gap))
+            });
+            format!("Objective {objective}, not proved optimal: {cause}.{}", reach.unwrap_or_default())
         }
         _ if goal == Goal::First => {
             report.objective.map(|value| format!("Objective {value}")).unwrap_or_default()

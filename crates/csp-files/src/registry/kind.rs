@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use csp_core::RestartPolicy;
+use csp_core::{IntVar, RestartPolicy};
 use csp_problem::Puzzle;
 use serde::de::DeserializeOwned;
 
@@ -89,6 +89,12 @@ pub trait Kind: Send + Sync + 'static {
         Ok(None)
     }
 
+    /// Values to start a search from, unless the user gives a [`Hint`](crate::Hint). By default, none.
+    fn hint(&self, puzzle: &Self::Puzzle) -> Vec<(IntVar, i64)> {
+        let _ = puzzle;
+        Vec::new()
+    }
+
     /// The restarts that go with the search that the puzzle [prescribes](csp_problem::Problem::prescribe), if any do.
     fn restarts(&self, puzzle: &Self::Puzzle) -> Option<Box<dyn RestartPolicy>> {
         let _ = puzzle;
@@ -101,6 +107,7 @@ pub(crate) trait Instance: Send + Sync {
     fn puzzle(&self) -> &dyn Puzzle;
     fn as_any(&self) -> &dyn Any;
     fn answer(&self, run: &mut Run) -> Result<Option<Report>, Error>;
+    fn hint(&self) -> Vec<(IntVar, i64)>;
     fn restarts(&self) -> Option<Box<dyn RestartPolicy>>;
 }
 
@@ -115,6 +122,10 @@ impl<K: Kind> Instance for (Arc<K>, K::Puzzle) {
 
     fn answer(&self, run: &mut Run) -> Result<Option<Report>, Error> {
         self.0.answer(&self.1, run)
+    }
+
+    fn hint(&self) -> Vec<(IntVar, i64)> {
+        self.0.hint(&self.1)
     }
 
     fn restarts(&self) -> Option<Box<dyn RestartPolicy>> {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use csp_core::{Cancel, Stop};
 use web_time::Instant;
 
+use crate::Standing;
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
@@ -13,8 +15,8 @@ pub struct Progress {
     pub count: u128,
     /// The branches so far.
     pub nodes: u64,
-    /// The best value of the objective so far.
-    pub objective: Option<i64>,
+    /// When optimising, the best value so far and the bound.
+    pub standing: Option<Standing>,
     /// An estimate of the share of the work that is done.
     pub fraction: Option<f64>,
     /// The share that earlier calls did.
@@ -89,6 +91,10 @@ impl Control {
     /// How far the run has come.
     pub fn progress(&self) -> Progress {
         *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn amend(&self, change: impl FnOnce(&mut Progress)) {
+        change(&mut self.progress.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
     /// Says how far it has come. The update is skipped rather than wait for another thread's.

@@ -1,15 +1,15 @@
 //! Answers on the generic engine.
 
-use std::task::Poll;
-
-use csp_core::{IntVar, ModelError, Objective, Query, Solutions, Solver, ValueSet, Verdict};
+use csp_core::{IntVar, ModelError, Objective, Solver, ValueSet, Verdict};
 use csp_problem::{Goal, Problem, Puzzle};
 
+use super::listing::Listing;
+use super::optimize::Optimization;
 use super::puzzle::Begun;
 use super::rules::Unstated;
-use super::{Progress, Question, Run};
+use super::{Question, Run};
 use crate::registry::Instance;
-use crate::{Error, Event, Report, Solution};
+use crate::{Error, Report, Solution};
 
 /// Puts the engine's solutions in the problem's terms.
 pub(super) struct Names {
@@ -33,71 +33,6 @@ impl Names {
 
     pub(super) fn is_maximized(&self) -> Option<bool> {
         self.objective.map(|objective| matches!(objective, Objective::Maximize(_)))
-    }
-}
-
-/// A search on the generic engine that is under way.
-pub(super) struct Search {
-    /// `None` once it has ended.
-    solutions: Option<Solutions>,
-    names: Names,
-    goal: Goal,
-    /// How many more solutions are wanted.
-    wanted: u64,
-    /// When optimising, the best solution so far.
-    best: Option<Solution>,
-    /// The objective of the latest solution.
-    objective: Option<i64>,
-}
-
-impl Search {
-    /// Searches for about a millisecond, and returns the report at the end.
-    pub(super) fn step(&mut self, run: &mut Run) -> Result<Option<Report>, Error> {
-        match self.solutions.as_mut().map_or(Poll::Ready(None), Solutions::step) {
-            Poll::Pending => return self.note_unlisted_best(run).map(|()| None),
-            Poll::Ready(Some(found)) => {
-                self.take(&found, run)?;
-                if self.wanted > 0 {
-                    return Ok(None);
-                }
-            }
-            Poll::Ready(None) => {}
-        }
-        // Before the threads are waited for and the engine is freed, which may take long.
-        self.best.take().into_iter().try_for_each(|best| run.solution(best))?;
-        let Some(outcome) = self.solutions.take().map(Solutions::finish) else { return Ok(None) };
-        let objective = outcome.objective.or(self.objective.filter(|_| self.goal == Goal::First));
-        Ok(Some(Report {
-            is_maximized: self.names.is_maximized(),
-            objective,
-            ..Report::of_search(self.goal, outcome)
-        }))
-    }
-
-    fn take(&mut self, found: &csp_core::Solution, run: &mut Run) -> Result<(), Error> {
-        self.wanted -= 1;
-        if self.goal == Goal::Count {
-            return Ok(());
-        }
-        let solution = self.names.of(found);
-        self.objective = solution.objective;
-        match self.goal {
-            Goal::Best => (run.emit)(Event::Improvement(self.best.insert(solution).clone())),
-            _ => run.solution(solution),
-        }
-    }
-
-    /// On the way to a list of optima, the engine keeps its improvements to itself.
-    fn note_unlisted_best(&mut self, run: &mut Run) -> Result<(), Error> {
-        let so_far = self.solutions.as_ref().filter(|_| self.goal == Goal::AllBest).map(Solutions::outcome);
-        match so_far.filter(|so_far| so_far.objective != self.objective).and_then(|so_far| so_far.solution) {
-            None => Ok(()),
-            Some(best) => {
-                let best = self.names.of(&best);
-                self.objective = best.objective;
-                (run.emit)(Event::Improvement(best))
-            }
-        }
     }
 }
 
@@ -127,31 +62,22 @@ impl Run<'_> {
         let goal = if prefers_best && problem.model.objective().is_some() { Goal::Best } else { self.goal() };
         self.check_resumable(goal)?;
         let solver = branch_on.into_iter().fold(self.solver(instance, &mut problem, goal), Solver::branch_on);
-        let names = Names::new(&problem, own);
+        let mut hint = self
+            .job
+            .hint
+            .as_ref()
+            .map_or_else(|| Ok(instance.hint()), |hint| hint.values(&problem.arrays))?;
+        hint.retain(|(x, value)| problem.model.bounds(*x).contains(value));
+        let (solver, names) = (solver.hint(hint), Names::new(&problem, own));
         let is_maximized = names.is_maximized();
         let blame = |error| self.job.blame(error);
         let report = match (goal, self.keeper()) {
             (Goal::Propagate, _) => propagate(&problem, &solver).map_err(blame)?,
             (Goal::Count, Some(keeper)) => self.count_tree(keeper, &problem, &solver)?,
-            (_, Some(keeper)) => self.improve(keeper, &problem, solver, &names)?,
-            (_, None) => {
-                let (query, wanted) = match (goal, self.limit()) {
-                    (Goal::First, _) => (Query::First, Some(1)),
-                    (Goal::Best, _) => (Query::Best, None),
-                    (Goal::AllBest, limit) => (Query::AllBest, limit),
-                    (Goal::Count, None) => (Query::Count, None),
-                    (_, limit) => (Query::All, limit),
-                };
-                let (solutions, wanted) =
-                    (Some(solver.start(query).map_err(blame)?), wanted.unwrap_or(u64::MAX));
-                return Ok(Begun::Searching(Box::new(Search {
-                    solutions,
-                    names,
-                    goal,
-                    wanted,
-                    best: None,
-                    objective: None,
-                })));
+            (Goal::Best, _) => return Optimization::begin(self, &problem, solver, names),
+            _ => {
+                let listing = Listing::start(&solver, names, goal, self.limit()).map_err(blame)?;
+                return Ok(Begun::Searching(Box::new(listing)));
             }
         };
         Ok(Report { is_maximized, ..report }.into())
@@ -223,8 +149,10 @@ impl Run<'_> {
             return solver;
         }
         let control = self.control.clone();
-        solver.on_progress(move |&csp_core::Progress { count, nodes, objective, fraction, .. }| {
-            control.publish(Progress { count, nodes, objective, fraction, ..Progress::default() });
+        solver.on_progress(move |now| {
+            control.amend(|shown| {
+                (shown.count, shown.nodes, shown.fraction) = (now.count, now.nodes, now.fraction)
+            });
         })
     }
 }

@@ -12,7 +12,9 @@ use super::rules::Rules;
 use super::settings::{self, Settings};
 use super::{Control, Progress, Run};
 use crate::registry::Instances;
-use crate::{Document, Error, Event, Input, Keeper, Layout, Portable, Printer, Registry, Report, Saved};
+use crate::{
+    Document, Error, Event, Hint, Input, Keeper, Layout, Portable, Printer, Registry, Report, Saved,
+};
 
 /// How many puzzles a thread may be ahead of the output.
 const AHEAD: usize = 256;
@@ -55,6 +57,7 @@ pub struct Job {
     selected: Vec<usize>,
     warnings: Vec<String>,
     is_drawn: bool,
+    pub(super) hint: Option<Hint>,
     pub(super) keeper: Option<Arc<Keeper>>,
     pub(super) observer: Option<Box<MakeObserver>>,
 }
@@ -93,9 +96,20 @@ impl Job {
         let rules = Rules::read(&registry.constraints, &document, &input)?;
         let (warnings, is_drawn) = (input.warnings.take(), input.is_seed_used.get());
         let (portable, selected) = (input.portable(kind.name_keys), (0..instances.len()).collect());
-        let (keeper, observer) = (None, None);
+        let (hint, keeper, observer) = (None, None, None);
         Ok((
-            Self { document, settings, rules, instances, selected, warnings, is_drawn, keeper, observer },
+            Self {
+                document,
+                settings,
+                rules,
+                instances,
+                selected,
+                warnings,
+                is_drawn,
+                hint,
+                keeper,
+                observer,
+            },
             portable,
         ))
     }
@@ -162,6 +176,22 @@ impl Job {
     /// Goes on from the progress in `keeper`, and adds to it. Only a count or an optimisation can then be run.
     pub fn resume(&mut self, keeper: Arc<Keeper>) {
         self.keeper = Some(keeper);
+    }
+
+    /// Starts the search for a first or a best solution from `hint`, on the generic engine.
+    ///
+    /// # Errors
+    /// If the job has another goal, or many puzzles. A hint that does not fit the variables is an error of the run.
+    pub fn start_from(&mut self, hint: Hint) -> Result<(), Error> {
+        if self.instances.len() > 1 {
+            return Err(Error::input("a hint is for one puzzle, and this file holds several"));
+        } else if matches!(self.goal(), Some(Goal::All | Goal::Count | Goal::Propagate)) {
+            let error = Error::input("a hint is for the goals first, best and all-best")
+                .hint("drop it, or add --first");
+            return Err(self.document.blame("search.goal", error));
+        }
+        self.hint = Some(hint);
+        Ok(())
     }
 
     /// Has each search watched by the observer that `make` returns for it. That selects the generic engine.

@@ -5,8 +5,9 @@
 
 mod control;
 mod generic;
-mod improve;
 mod job;
+mod listing;
+mod optimize;
 mod orders;
 mod pieces;
 mod puzzle;

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use csp_core::{Cancel, Stop};
-use csp_problem::Goal;
+use csp_problem::{Claim, Goal};
 use web_time::Instant;
 
-use super::generic::Search;
 use super::{Control, Job, Progress, Question, Request};
-use crate::{Error, Event, Format, Key, Layout, MOST_PICTURES, Report, Solution};
+use crate::{Error, Event, Format, Key, Layout, MOST_PICTURES, Report, Solution, Standing};
 
 /// The question about one puzzle, and where its solutions go. A [`Kind`](crate::Kind) with a dedicated method is
 /// handed one.
@@ -26,7 +25,13 @@ pub struct Run<'a> {
 /// A puzzle whose run has begun.
 pub(super) enum Begun {
     Answered(Box<Report>),
-    Searching(Box<Search>),
+    Searching(Box<dyn Search>),
+}
+
+/// A search on the generic engine that is under way.
+pub(super) trait Search: Send {
+    /// Searches for about a millisecond, and returns the report at the end.
+    fn step(&mut self, run: &mut Run) -> Result<Option<Report>, Error>;
 }
 
 impl From<Report> for Begun {
@@ -85,6 +90,23 @@ impl Run<'_> {
         failure.map_or(Ok(()), Err)
     }
 
+    /// Where an optimisation stands. A bound that holds of the model, but maybe not of the puzzle, is left out.
+    pub(super) fn standing(&self, objective: Option<i64>, bound: Option<i64>) -> Standing {
+        let claim =
+            Claim { count: objective.is_some().into(), optimum: bound, is_extended: self.has_extra_rules() };
+        let is_sound =
+            self.job.instances[self.index].as_ref().is_ok_and(|found| found.puzzle().doubt(&claim).is_none());
+        Standing { objective, bound: bound.filter(|_| is_sound), elapsed: self.control.elapsed() }
+    }
+
+    /// Tells of a `better` solution, or else of a tighter bound.
+    pub(super) fn announce(&mut self, better: Option<Solution>, standing: Standing) -> Result<(), Error> {
+        if self.is_alone() {
+            self.control.amend(|progress| progress.standing = Some(standing));
+        }
+        (self.emit)(better.map_or(Event::Bound(standing), |better| Event::Improvement(better, standing)))
+    }
+
     pub(super) fn is_alone(&self) -> bool {
         self.job.puzzle_count() == 1
     }
@@ -97,6 +119,7 @@ impl Run<'_> {
         matches!(self.goal(), Goal::First | Goal::All | Goal::Count)
             && !self.job.settings.needs_generic_engine
             && !self.is_stepped
+            && self.job.hint.is_none()
             && self.job.observer.is_none()
             && !self.has_extra_rules()
     }

@@ -85,6 +85,7 @@ pub(crate) struct Search {
     #[serde(default)]
     method: Method,
     presolve: Option<bool>,
+    pub(crate) gap: Option<f64>,
     schedule: Option<Schedule>,
     pub(crate) branch_on: Option<Vec<String>>,
     backjumping: Option<Backjumping>,
@@ -139,6 +140,11 @@ impl Settings {
         if search.threads.is_some_and(|threads| threads.get() > MOST_THREADS) {
             let error = Error::input(format!("the number of threads must be from 1 to {MOST_THREADS}"));
             return Err(document.blame("search.threads", error));
+        }
+        if search.gap.is_some_and(|gap| !(0.0..).contains(&gap)) {
+            return Err(
+                document.blame("search.gap", Error::input("the gap must be 0 or more").hint("0.05 is 5%"))
+            );
         }
         if search.checkpoint_every.is_some_and(|span| span.0 < Duration::from_millis(1)) {
             let error = Error::input("checkpoint_every must be at least \"1ms\"");

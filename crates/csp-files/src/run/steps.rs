@@ -6,8 +6,7 @@ use std::task::Poll;
 
 use web_time::Instant;
 
-use super::generic::Search;
-use super::puzzle::Begun;
+use super::puzzle::{Begun, Search};
 use super::{Control, Job, Request, Run};
 use crate::{Error, Event};
 
@@ -15,7 +14,7 @@ use crate::{Error, Event};
 ///
 /// It takes the puzzles one after another, on the generic engine. A step is about a millisecond of search. These are
 /// one step each, however long they take within the time limit: stating a puzzle, building an engine, the goal
-/// `propagate`, and a job that [resumes](Job::resume).
+/// `propagate`, and a count that [resumes](Job::resume).
 ///
 /// ```
 /// use std::task::Poll;
@@ -39,7 +38,7 @@ pub struct Steps {
     /// How many of the selected puzzles have ended.
     finished: usize,
     /// The search of the next one, if it has begun, and when it did.
-    current: Option<(Box<Search>, Instant)>,
+    current: Option<(Box<dyn Search>, Instant)>,
     waiting: VecDeque<Result<(usize, Event<'static>), Error>>,
 }
 

@@ -64,12 +64,13 @@ pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
     if cut.is_some() {
         lowering.try_small_values_first(&ranges, &mut strategy);
     }
-    let search::Strategy { stages, restarts, warnings, .. } = strategy;
+    let search::Strategy { stages, restarts, hint, warnings, .. } = strategy;
     Ok(FlatZinc {
         model: lowering.model,
         outputs,
         stages,
         restarts,
+        hint,
         warnings,
         is_annotated,
         cut,

@@ -1,4 +1,4 @@
-//! Search annotations, as stages and a restart policy. Whatever else is there gets a warning.
+//! Search annotations, as stages, a restart policy and a hint. Whatever else is there gets a warning.
 
 use csp_core::{
     Atom, Binary, Branching, DWay, DomWdeg, Geometric, InputOrder, IntVar, LargestDegree, LargestDomain,
@@ -19,6 +19,7 @@ pub(super) struct Strategy {
     /// The variables of all the stages.
     pub(super) staged: Vec<IntVar>,
     pub(super) restarts: Option<Box<dyn RestartPolicy>>,
+    pub(super) hint: Vec<(IntVar, i64)>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Lowering<'a> {
 
     fn follow(&mut self, annotation: Value, strategy: &mut Strategy) {
         match self.call(annotation) {
-            ("seq_search", &[Value::Array(parts)]) => {
+            ("seq_search" | "warm_start_array", &[Value::Array(parts)]) => {
                 self.program.list(parts).iter().for_each(|&part| self.follow(part, strategy))
             }
             ("int_search" | "bool_search", &[vars, variable_choice, value_choice, ref exploration @ ..]) => {
@@ -70,6 +71,14 @@ impl<'a> Lowering<'a> {
                 strategy
                     .stages
                     .push(Stage::new(vars).variable_order(order).value_order(values).branching(branching));
+            }
+            ("warm_start", &[Value::Array(vars), Value::Array(values)]) => {
+                for (&x, &value) in self.program.list(vars).iter().zip(self.program.list(values)) {
+                    match self.number(x).zip(self.number(value).filter(|constant| constant.index() == 0)) {
+                        Some((x, constant)) => strategy.hint.push((x, constant.parts().2)),
+                        None => strategy.ignore("warm_start of anything but integers and Booleans"),
+                    }
+                }
             }
             ("restart_none", []) => strategy.restarts = None,
             ("restart_luby", &[Value::Int(scale @ 1..)]) => {

@@ -39,7 +39,7 @@ impl Run<'_> {
 
     /// Which has the better answer: a solved run, or else the better objective, or else any solution.
     pub(super) fn compare_answers(&self, other: &Self) -> Ordering {
-        let answer = |run: &Self| (run.cost.is_solved, run.merit().filter(|_| !run.cost.is_solved));
+        let answer = |run: &Self| (run.cost.is_solved, run.merit());
         answer(self).cmp(&answer(other))
     }
 }
