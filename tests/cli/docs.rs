@@ -83,6 +83,11 @@ fn the_queens_page_runs() {
 }
 
 #[test]
+fn the_expressions_page_runs() {
+    run("docs/expressions.md");
+}
+
+#[test]
 fn the_limits_page_runs() {
     run("docs/limits.md");
 }

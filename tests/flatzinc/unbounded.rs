@@ -130,3 +130,10 @@ fn small_values_come_first() {
         }
     }
 }
+
+#[test]
+fn an_explanation_names_the_constraints_that_give_the_bounds() {
+    let text = model("int_le(5,x); int_le(k,2); int_lt(x,y); int_le(y,6); int_ne(x,5); satisfy");
+    let lines = [5, 7, 8, 9].map(|line| format!("the constraint on line {line}"));
+    assert_eq!(csp("explain", &text).1["conflict"], json!(lines));
+}

@@ -31,11 +31,11 @@ mod supports;
 
 pub use arithmetic::{abs, divide, maximum, minimum, power, remainder, times};
 pub use counting::{count, count_true, global_cardinality};
-pub use distinct::{all_different, circuit, inverse};
+pub use distinct::{all_different, circuit, inverse, permutation};
 pub use extension::{Automaton, element, regular, table};
 pub use lex::{lex_less, lex_less_equal};
 pub use linear::{Compare, Linear};
-pub use logic::{clause, implies, member, parity, reify, with_strength};
+pub use logic::{clause, conditional, implies, member, parity, reify, shared_with_strength, with_strength};
 pub use scheduling::{cumulative, diffn, disjunctive, disjunctive_strict};
 
 use csp_core::{Atom, IntVar, ModelError};

@@ -158,6 +158,8 @@ fn elements() {
 
 #[test]
 fn all_different_at_each_strength() {
+    check(Check::over(vec![3..=7; 5]).claims(Strength::Domain), |x, _| all_different(x.to_vec()));
+    check(Check::over(vec![3..=7; 5]), |x, _| csp_constraints::permutation(x.to_vec()));
     for strength in [Strength::Value, Strength::Bounds, Strength::Domain] {
         for arity in [0, 3, 5, 7] {
             check(Check::over(vec![0..=arity as i64; arity]).claims(strength), |x, _| {

@@ -22,10 +22,8 @@ use std::ops::{Range, RangeInclusive};
 use csp_core::{ConstraintId, IntVar, Model, Outcome, RestartPolicy, Solver, Stage, Verdict};
 use csp_problem::Claim;
 
+pub use csp_expr::UNBOUNDED_LIMIT;
 pub use library::minizinc_files;
-
-/// A variable that is declared without bounds, and gets none from its constraints, lies within this far of 0.
-pub const UNBOUNDED_LIMIT: i64 = 1 << 60;
 
 /// Why a file can't be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -70,7 +68,10 @@ pub struct FlatZinc {
     pub warnings: Vec<String>,
     /// Whether the file says how to search. If not, `stages` are only advice.
     pub is_annotated: bool,
-    cut: Option<lower::Cut>,
+    /// If variables were cut, with the name of one.
+    cut: Option<(csp_expr::Cut, String)>,
+    /// The variables without the bounds that constraints imply, if an explanation can do without those.
+    declared: Option<Model>,
     origins: Vec<Option<u32>>,
 }
 
@@ -89,6 +90,16 @@ impl FlatZinc {
         self.origins.get(constraint.index()).copied().flatten().map(|at| at as usize)
     }
 
+    /// The model's variables alone, for an explanation to add its constraints to. Where it can, this leaves out the
+    /// bounds that they imply, so that those constraints are blamed too.
+    pub fn without_constraints(&self) -> Model {
+        let mut blank = self.declared.clone().unwrap_or_else(|| self.model.without_constraints());
+        for x in self.model.vars().skip(blank.vars().len()) {
+            blank.int_var(self.model.domain(x));
+        }
+        blank
+    }
+
     /// A solver that follows the search annotations. What it finds must go through [`qualify`](Self::qualify).
     pub fn solver(&self) -> Solver {
         Solver::new(&self.model)
@@ -99,7 +110,9 @@ impl FlatZinc {
 
     /// Why `claim`, which holds of the model, may not hold of the file: it could rest on the cut to [`UNBOUNDED_LIMIT`].
     pub fn doubt(&self, claim: &Claim) -> Option<String> {
-        self.cut.as_ref()?.doubt(claim)
+        let (cut, name) = self.cut.as_ref()?;
+        (claim.is_extended || !cut.proves(claim.count, claim.optimum))
+            .then(|| format!("{name} has no bounds, and only values within 2^60 of 0 were searched"))
     }
 
     /// Takes from `outcome` whatever could rest on the cut. Returns the cause if that changed its verdict, or its

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use csp_core::{Atom, Builder, Constraint, ConstraintId, IntVar, Model, ModelError, Stage, ValueSet};
+use csp_core::{Atom, Constraint, ConstraintId, IntVar, Model, ModelError, Stage, ValueSet};
 
 use crate::Array;
 use crate::array::size_of_shape;
@@ -229,7 +229,7 @@ impl Problem {
                 }
             }
             Atom::FALSE => {}
-            _ => _ = self.model.post(Switched { switch, constraint }),
+            _ => _ = self.model.post(csp_constraints::conditional(switch, false, constraint)),
         }
     }
 
@@ -259,36 +259,5 @@ impl Problem {
             return solver;
         }
         solver.stages(self.stages.clone()).free_search(!self.insists_on_stages)
-    }
-}
-
-struct Switched {
-    switch: Atom,
-    constraint: Arc<dyn Constraint>,
-}
-
-impl Constraint for Switched {
-    fn scope(&self) -> Vec<IntVar> {
-        [vec![self.switch.var()], self.constraint.scope()].concat()
-    }
-
-    fn is_satisfied(&self, values: &[i64]) -> bool {
-        !self.switch.accepts(values[0]) || self.constraint.is_satisfied(&values[1..])
-    }
-
-    fn is_broken(&self, values: &[Option<i64>]) -> bool {
-        values[0].is_some_and(|value| self.switch.accepts(value)) && self.constraint.is_broken(&values[1..])
-    }
-
-    fn validate(&self) -> Result<(), ModelError> {
-        self.constraint.validate()
-    }
-
-    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        to.only_if(self.switch, |to| to.post_shared(self.constraint.clone()))
-    }
-
-    fn name(&self) -> &str {
-        self.constraint.name()
     }
 }

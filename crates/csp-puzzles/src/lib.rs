@@ -14,7 +14,6 @@
 mod coloring;
 mod drawing;
 mod nonogram;
-mod permutation;
 mod region_queens;
 mod sudoku;
 mod xml;

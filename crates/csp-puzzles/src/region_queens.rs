@@ -1,11 +1,10 @@
 //! Region queens: one queen in each row, column and region, and no two touch.
 
-use csp_constraints::count_true;
+use csp_constraints::{count_true, permutation};
 use csp_core::{DomWdeg, ModelError, NotEqual, Stage};
 use csp_problem::spelling::{counted, excerpt};
 use csp_problem::{Board, Picture, Problem, Puzzle, ReadError};
 
-use crate::permutation::Permutation;
 use crate::{content_lines, draw_grid, nested_lists, tint};
 
 /// A square board cut into as many regions as it has rows.
@@ -135,7 +134,7 @@ impl Puzzle for RegionQueens {
         let n = self.regions.len();
         let queens = problem.array("queens", &[n], 0..=n as i64 - 1)?;
         problem.constant("n", n as i64);
-        problem.law(|| "one queen in each column".to_owned(), Permutation { vars: queens.clone(), least: 0 });
+        problem.law(|| "one queen in each column".to_owned(), permutation(queens.clone()));
         for (row, side) in (1..n).flat_map(|row| [(row, -1), (row, 1)]) {
             let name = || format!("the queens of rows {} and {row} don't touch", row - 1);
             problem.law(name, NotEqual::new(queens[row - 1] + side, queens[row]));

@@ -5,11 +5,12 @@ mod circuit;
 mod hall_intervals;
 mod inverse;
 mod matching;
+mod permutation;
 mod value;
 
 use std::sync::Arc;
 
-use csp_core::{Builder, Constraint, Form, IntVar, ModelError, Rewrite, Strength};
+use csp_core::{Builder, Constraint, Form, IntVar, ModelError, Priority, Rewrite, Strength};
 
 use crate::Vars;
 pub use circuit::circuit;
@@ -32,10 +33,29 @@ const MOST_WIDE_AS_EDGES: usize = 12;
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
 pub fn all_different<X: Vars>(vars: X) -> impl Constraint + use<X> {
-    AllDifferent(vars.into_vars())
+    AllDifferent { vars: vars.into_vars(), is_permutation: false }
 }
 
-struct AllDifferent(Vec<IntVar>);
+/// [`all_different`], for variables that have just as many values between them, as in a row of a Sudoku. Up to 64 of
+/// those, it usually has [`Strength::Domain`], which then costs little.
+///
+/// ```
+/// # use csp_constraints::*;
+/// # use csp_core::*;
+/// # let mut model = Model::new();
+/// let [x, y, z] = [2, 2, 3].map(|most| model.int_var(1..=most));
+/// model.post(permutation([x, y, z]));
+/// assert_eq!(Solver::new(&model).propagate(&[z])?.domains, Some(vec![[3].into()]));
+/// # Ok::<(), csp_core::ModelError>(())
+/// ```
+pub fn permutation<X: Vars>(vars: X) -> impl Constraint + use<X> {
+    AllDifferent { vars: vars.into_vars(), is_permutation: true }
+}
+
+struct AllDifferent {
+    vars: Vec<IntVar>,
+    is_permutation: bool,
+}
 
 fn has_repeat(values: impl Iterator<Item = i64>) -> bool {
     let mut values: smallvec::SmallVec<[i64; 32]> = values.collect();
@@ -45,7 +65,7 @@ fn has_repeat(values: impl Iterator<Item = i64>) -> bool {
 
 impl Constraint for AllDifferent {
     fn scope(&self) -> Vec<IntVar> {
-        self.0.clone()
+        self.vars.clone()
     }
 
     fn is_satisfied(&self, values: &[i64]) -> bool {
@@ -57,7 +77,11 @@ impl Constraint for AllDifferent {
     }
 
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        let vars = &self.0;
+        let vars = &self.vars;
+        if self.is_permutation && to.strength().is_none() && permutation::try_post(vars, Priority::Linear, to)
+        {
+            return Ok(());
+        }
         let is_small = |&x: &IntVar| to.max(x) - to.min(x) < 32;
         if vars.len() <= if vars.iter().all(is_small) { MOST_AS_EDGES } else { MOST_WIDE_AS_EDGES } {
             vars.iter().enumerate().for_each(|(at, &x)| vars[..at].iter().for_each(|&y| to.not_equal(y, x)));
@@ -69,7 +93,9 @@ impl Constraint for AllDifferent {
         match to.strength() {
             _ if vars.len() < 3 => {}
             Some(Strength::Bounds) => hall_intervals::post(vars, to),
-            Some(Strength::Domain) => matching::post(vars, to),
+            Some(Strength::Domain) if !permutation::try_post(vars, Priority::Quadratic, to) => {
+                matching::post(vars, to);
+            }
             _ => {}
         }
         if to.is_learning() && to.strength() != Some(Strength::Value) && vars.len() > 2 {
@@ -79,11 +105,11 @@ impl Constraint for AllDifferent {
     }
 
     fn form(&self) -> Form<'_> {
-        Form::AllDifferent(&self.0)
+        Form::AllDifferent(&self.vars)
     }
 
     fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
-        Some(Arc::new(Self(by.vars(&self.0))))
+        Some(Arc::new(Self { vars: by.vars(&self.vars), ..*self }))
     }
 }
 

@@ -27,7 +27,7 @@ use terms::{Number, Terms};
 const FEWEST_INCREMENTAL: usize = 8;
 
 /// A comparison of two sums. [`Compare`] makes one, and `!` negates it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use = "a constraint does nothing until it is posted"]
 pub struct Linear {
     terms: Vec<(i128, IntVar)>,

@@ -9,7 +9,7 @@ use csp_core::{Atom, Builder, Constraint, Form, IntVar, ModelError, Rewrite, Val
 
 use crate::Atoms;
 pub use parity::parity;
-pub use reified::{implies, reify, with_strength};
+pub use reified::{conditional, implies, reify, shared_with_strength, with_strength};
 
 /// A constraint that enforces its own reification better than the general way does.
 pub(crate) trait Reifiable {

@@ -22,7 +22,7 @@ use crate::Linear;
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
 pub fn implies<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
-    Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: false }
+    conditional(condition.into(), false, Arc::new(constraint))
 }
 
 /// Full reification: `condition` holds exactly when `constraint` does. Comparisons, clauses and memberships prune in
@@ -39,7 +39,16 @@ pub fn implies<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> imp
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
 pub fn reify<A: Into<Atom>, C: Constraint>(condition: A, constraint: C) -> impl Constraint + use<A, C> {
-    Reified { condition: condition.into(), inner: Arc::new(constraint), both_ways: true }
+    conditional(condition.into(), true, Arc::new(constraint))
+}
+
+/// [`implies`], or if `is_equivalence`, [`reify`], for a constraint that is already shared.
+pub fn conditional(
+    condition: Atom,
+    is_equivalence: bool,
+    constraint: Arc<dyn Constraint>,
+) -> impl Constraint {
+    Reified { condition, inner: constraint, both_ways: is_equivalence }
 }
 
 struct Reified {
@@ -163,7 +172,12 @@ impl Propagator for Refuter {
 /// # Ok::<(), csp_core::ModelError>(())
 /// ```
 pub fn with_strength<C: Constraint>(strength: Strength, constraint: C) -> impl Constraint + use<C> {
-    WithStrength(strength, Arc::new(constraint))
+    shared_with_strength(strength, Arc::new(constraint))
+}
+
+/// [`with_strength`], for a constraint that is already shared.
+pub fn shared_with_strength(strength: Strength, constraint: Arc<dyn Constraint>) -> impl Constraint {
+    WithStrength(strength, constraint)
 }
 
 struct WithStrength(Strength, Arc<dyn Constraint>);

@@ -74,7 +74,7 @@ impl Puzzle for FlatProblem {
             )));
         }
         if problem.is_explaining() {
-            problem.model = model.without_constraints();
+            problem.model = self.flat.without_constraints();
             let ids: Vec<_> = model.constraints().collect();
             for item in ids.chunk_by(|a, b| self.lines[a.index()] == self.lines[b.index()]) {
                 let switch = match self.lines[item[0].index()] {

@@ -1,8 +1,9 @@
 //! Finds the variables that are equal up to sign and offset, with a union-find forest.
 
 use csp_core::MAX_VALUE;
+use csp_expr::Relation;
 
-use super::arguments::{Arguments, Comparison, Test};
+use super::arguments::{Arguments, Comparison};
 use crate::syntax::Value;
 
 /// `sign * root + offset`
@@ -50,7 +51,7 @@ impl Aliases {
             ("bool2int" | "int_eq" | "bool_eq", &[Value::Var(x), Value::Var(y)]) => (x, 1, y, 0),
             ("bool_not" | "bool_xor", &[Value::Var(x), Value::Var(y)]) => (x, -1, y, 1),
             ("int_lin_eq", [_, _, Value::Int(_)]) if arguments.array(1).is_ok_and(|vars| vars.len() == 2) => {
-                let Ok(Some(Comparison { terms, test: Test::Equal, constant })) = arguments.comparison()
+                let Ok(Some(Comparison { terms, test: Relation::Equal, constant })) = arguments.comparison()
                 else {
                     return false;
                 };

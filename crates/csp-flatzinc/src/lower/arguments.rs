@@ -1,6 +1,7 @@
 //! The arguments of one constraint, checked as they are taken.
 
 use csp_core::{Atom, IntVar, ValueSet};
+use csp_expr::Relation;
 use csp_problem::spelling::excerpt;
 
 use super::Lowering;
@@ -13,11 +14,11 @@ pub(super) struct Arguments<'a> {
     pub(super) name: &'a str,
     pub(super) values: &'a [Value],
     /// For a reified constraint, the last argument, which `values` then leaves out.
-    pub(super) condition: Option<Condition>,
+    pub(super) condition: Option<Reification>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Condition {
+pub(super) struct Reification {
     pub(super) value: Value,
     pub(super) is_full: bool,
 }
@@ -25,16 +26,8 @@ pub(super) struct Condition {
 /// `sum(coefficient * value) ? constant`
 pub(super) struct Comparison {
     pub(super) terms: Vec<(i64, Value)>,
-    pub(super) test: Test,
+    pub(super) test: Relation,
     pub(super) constant: i64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Test {
-    Equal,
-    NotEqual,
-    AtMost,
-    Below,
 }
 
 impl<'a> Arguments<'a> {
@@ -53,7 +46,7 @@ impl<'a> Arguments<'a> {
                 program,
                 name,
                 values,
-                condition: Some(Condition { value, is_full: full.is_some() || has_result }),
+                condition: Some(Reification { value, is_full: full.is_some() || has_result }),
             },
             _ => Self { program, name: call.name, values, condition: None },
         }
@@ -132,17 +125,17 @@ impl<'a> Arguments<'a> {
             })
         };
         let comparison = match self.name {
-            "int_eq" | "bool2int" => difference(Test::Equal),
-            "int_ne" => difference(Test::NotEqual),
-            "int_le" => difference(Test::AtMost),
-            "int_lt" => difference(Test::Below),
-            "int_lin_eq" | "bool_lin_eq" => self.linear(Test::Equal),
-            "int_lin_ne" | "bool_lin_ne" => self.linear(Test::NotEqual),
-            "int_lin_le" | "bool_lin_le" => self.linear(Test::AtMost),
-            "int_lin_lt" | "bool_lin_lt" => self.linear(Test::Below),
+            "int_eq" | "bool2int" => difference(Relation::Equal),
+            "int_ne" => difference(Relation::NotEqual),
+            "int_le" => difference(Relation::AtMost),
+            "int_lt" => difference(Relation::Less),
+            "int_lin_eq" | "bool_lin_eq" => self.linear(Relation::Equal),
+            "int_lin_ne" | "bool_lin_ne" => self.linear(Relation::NotEqual),
+            "int_lin_le" | "bool_lin_le" => self.linear(Relation::AtMost),
+            "int_lin_lt" | "bool_lin_lt" => self.linear(Relation::Less),
             "int_plus" => self.expect(3).map(|()| Comparison {
                 terms: [1, 1, -1].into_iter().zip(self.values.iter().copied()).collect(),
-                test: Test::Equal,
+                test: Relation::Equal,
                 constant: 0,
             }),
             _ => return Ok(None),
@@ -153,7 +146,7 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    fn linear(&self, test: Test) -> Result<Comparison, Error> {
+    fn linear(&self, test: Relation) -> Result<Comparison, Error> {
         self.expect(3)?;
         let (coefficients, values) = (self.array(0)?, self.array(1)?);
         if coefficients.len() != values.len() {
@@ -197,7 +190,7 @@ impl Lowering<'_> {
 
     /// The condition of a reified constraint, and whether it holds both ways.
     pub(super) fn condition(&self, arguments: &Arguments) -> Result<Option<(Atom, bool)>, Error> {
-        let atom = |Condition { value, is_full }| Some((self.variables.truth(value)?, is_full));
+        let atom = |Reification { value, is_full }| Some((self.variables.truth(value)?, is_full));
         arguments
             .condition
             .map(|condition| {

@@ -1,13 +1,13 @@
 //! FlatZinc's integer and Boolean built-ins, each also fully (`_reif`) and half (`_imp`) reified.
 
 use csp_constraints::{
-    abs, clause, count_true, divide, element, implies, maximum, member, minimum, parity, power, reify,
-    remainder, times,
+    abs, clause, count_true, divide, element, maximum, minimum, parity, power, remainder, times,
 };
 use csp_core::{Atom, Constraint, IntVar};
+use csp_expr::{Condition, Relation};
 
 use super::Lowering;
-use super::arguments::{Arguments, Comparison, Test};
+use super::arguments::{Arguments, Comparison};
 use crate::Error;
 
 /// A sum of fewer atoms than this is as fast as a linear constraint.
@@ -16,12 +16,15 @@ const FEWEST_COUNTED: usize = 3;
 impl Lowering<'_> {
     /// Posts `constraint` under the condition that `arguments` have, if any.
     pub(super) fn state(&mut self, arguments: &Arguments, constraint: impl Constraint) -> Result<(), Error> {
-        match self.condition(arguments)? {
-            None | Some((Atom::TRUE, _)) => self.post(constraint),
-            Some((condition, true)) => self.post(reify(condition, constraint)),
-            Some((condition, false)) => self.post(implies(condition, constraint)),
+        self.require(arguments, Condition::of(constraint))
+    }
+
+    fn require(&mut self, arguments: &Arguments, condition: Condition) -> Result<(), Error> {
+        match self.condition(arguments)?.unwrap_or((Atom::TRUE, false)) {
+            (atom, true) => self.encoder.require_iff(atom, condition),
+            (guard, false) => self.encoder.require_if(guard, condition),
         }
-        Ok(())
+        .map_err(|error| arguments.error(error))
     }
 
     pub(super) fn builtin(&mut self, a: Arguments) -> Result<(), Error> {
@@ -53,7 +56,7 @@ impl Lowering<'_> {
             "set_in" => {
                 a.expect(2)?;
                 let (x, values) = (self.var(&a, 0)?, a.set(1)?.clone());
-                self.state(&a, member(x, values))
+                self.require(&a, Condition::Member(x, values))
             }
             "int_abs" => {
                 let [x, result] = self.scalars(&a)?;
@@ -104,28 +107,25 @@ impl Lowering<'_> {
 
     fn connective(&mut self, a: &Arguments, name: &str, mut atoms: Vec<Atom>) -> Result<(), Error> {
         match (name, self.condition(a)?.unwrap_or((Atom::TRUE, true))) {
-            ("bool_or", _) => return self.state(a, clause(atoms)),
-            ("bool_and", (condition, true)) => {
-                self.post(reify(!condition, clause(atoms.into_iter().map(|atom| !atom))))
-            }
-            ("bool_and", (condition, false)) => {
-                atoms.into_iter().for_each(|atom| self.post(clause([!condition, atom])))
+            ("bool_or", _) => self.state(a, clause(atoms)),
+            ("bool_and", _) => {
+                self.require(a, Condition::All(atoms.into_iter().map(Condition::Atom).collect()))
             }
             (_, (condition, true)) => {
                 atoms.push(!condition);
                 self.post(parity(atoms));
+                Ok(())
             }
-            _ => return self.state(a, parity(atoms)),
+            _ => self.state(a, parity(atoms)),
         }
-        Ok(())
     }
 
     fn comparison(&mut self, a: &Arguments, comparison: &Comparison) -> Result<(), Error> {
         if a.condition.is_none() && self.post_as_count(comparison).is_some() {
             return Ok(());
         }
-        let sum = self.variables.sum(&comparison.terms, &mut self.model);
-        self.state(a, comparison.test(sum))
+        let sum = self.variables.sum(&comparison.terms, &mut self.encoder.target.model);
+        self.require(a, Condition::Linear(comparison.test(sum)))
     }
 
     /// Counts atoms directly, without a Boolean variable for each, where their coefficients are all 1 or all -1.
@@ -144,7 +144,7 @@ impl Lowering<'_> {
             .copied()
             .filter(|term| self.variables.as_atom(term.1).is_none())
             .collect();
-        let is_direct = comparison.test == Test::Equal && comparison.constant.unsigned_abs() < 1 << 32;
+        let is_direct = comparison.test == Relation::Equal && comparison.constant.unsigned_abs() < 1 << 32;
         let total = match others[..] {
             [] if is_direct => IntVar::constant(sign * comparison.constant),
             [(coefficient, value @ crate::syntax::Value::Var(_))]
@@ -153,8 +153,8 @@ impl Lowering<'_> {
                 self.number(value)?
             }
             _ => {
-                let total = self.model.int_var(0..=atoms.len() as i64);
-                let sum = self.variables.sum(&others, &mut self.model) + total * sign;
+                let total = self.model().int_var(0..=atoms.len() as i64);
+                let sum = self.variables.sum(&others, &mut self.encoder.target.model) + total * sign;
                 self.post(comparison.test(sum));
                 total
             }

@@ -137,7 +137,7 @@ impl Lowering<'_> {
             }
             lows.into_iter()
                 .zip(highs)
-                .map(|(low, high)| self.model.int_var(low.max(0)..=high.min(vars.len() as i64)))
+                .map(|(low, high)| self.model().int_var(low.max(0)..=high.min(vars.len() as i64)))
                 .collect()
         } else {
             self.vars(a, 2)?

@@ -6,90 +6,106 @@
 mod aliases;
 mod arguments;
 mod builtins;
-mod cut;
 mod globals;
-mod ranges;
 mod search;
 mod variables;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use csp_core::{Constraint, Model, Strength};
+use csp_expr::{Cut, Encoder, Target};
 use csp_problem::spelling::excerpt;
 
 use crate::syntax::{Printed, Program, Value};
 use crate::{Error, FlatZinc, Output};
 use arguments::Arguments;
-pub(crate) use cut::Cut;
-use ranges::Ranges;
 use variables::Variables;
 
 struct Lowering<'a> {
     program: &'a Program<'a>,
-    model: Model,
+    encoder: Encoder<Items>,
     variables: Variables,
-    /// What the annotation of the constraint at hand asks for.
+    cut: Option<Cut>,
+}
+
+/// A model that knows which item of the file each constraint came from.
+#[derive(Default)]
+struct Items {
+    model: Model,
+    /// What the annotation of the item at hand asks for.
     strength: Option<Strength>,
-    /// Where that constraint is in the text, and where each one posted so far was.
+    /// Where that item is in the text, and where that of each constraint so far was.
     origin: Option<u32>,
     origins: Vec<Option<u32>>,
 }
 
+impl Target for Items {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn model_mut(&mut self) -> &mut Model {
+        &mut self.model
+    }
+
+    fn post_required(&mut self, constraint: Arc<dyn Constraint>) {
+        let id = match self.strength {
+            Some(strength) => self.model.post(csp_constraints::shared_with_strength(strength, constraint)),
+            None => self.model.post_shared(constraint),
+        };
+        self.origins.resize(id.index(), None);
+        self.origins.push(self.origin);
+    }
+}
+
 pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
-    let ranges = Ranges::new(program)?;
-    let mut is_absorbed = vec![false; program.constraints.len()];
-    let mut model = Model::new();
-    let variables = Variables::new(program, ranges.domains(), &mut is_absorbed, &mut model);
-    let mut lowering =
-        Lowering { program, model, variables, strength: None, origin: None, origins: Vec::new() };
+    let (mut is_absorbed, mut items) = (vec![false; program.constraints.len()], Items::default());
+    let variables = Variables::new(program, &mut is_absorbed, &mut items.model)?;
+    let mut lowering = Lowering { program, encoder: Encoder::new(items), variables, cut: None };
     if program.is_contradictory {
         lowering.post(csp_core::Atom::FALSE);
     }
     for (&(call, strength), _) in
         program.constraints.iter().zip(is_absorbed).filter(|(_, is_absorbed)| !is_absorbed)
     {
-        (lowering.strength, lowering.origin) = (strength, Some(program.span(call.name).start as u32));
+        let items = &mut lowering.encoder.target;
+        (items.strength, items.origin) = (strength, Some(program.span(call.name).start as u32));
         lowering.builtin(Arguments::new(program, call))?;
-        lowering.model.check().map_err(|error| program.error(call.name, error.to_string()))?;
+        lowering.model().check().map_err(|error| program.error(call.name, error.to_string()))?;
     }
     let outputs =
         program.outputs.iter().map(|printed| lowering.output(printed)).collect::<Result<Vec<_>, _>>()?;
-    lowering.model.set_outputs(outputs.iter().flat_map(|output| &output.vars));
+    lowering.model().set_outputs(outputs.iter().flat_map(|output| &output.vars));
     if let Some((value, is_maximized)) = program.objective {
-        let objective = lowering.number(value).unwrap_or(0.into());
-        if is_maximized { lowering.model.maximize(objective) } else { lowering.model.minimize(objective) }
+        let (objective, model) = (lowering.number(value).unwrap_or(0.into()), lowering.model());
+        if is_maximized { model.maximize(objective) } else { model.minimize(objective) }
     }
-    let mut strategy = lowering.strategy();
-    let (is_annotated, cut) = (!strategy.stages.is_empty(), Cut::new(&ranges));
-    if cut.is_some() {
-        lowering.try_small_values_first(&ranges, &mut strategy);
-    }
-    let search::Strategy { stages, restarts, hint, warnings, .. } = strategy;
-    Ok(FlatZinc {
-        model: lowering.model,
-        outputs,
-        stages,
-        restarts,
-        hint,
-        warnings,
-        is_annotated,
-        cut,
-        origins: lowering.origins,
-    })
+    let (unbounded, model) = (&lowering.variables.unbounded, &mut lowering.encoder.target.model);
+    let declared =
+        (!unbounded.is_empty() && unbounded.allows_explanations(model)).then(|| model.without_constraints());
+    lowering.cut = unbounded.tighten(model);
+    let search::Strategy { mut stages, staged, restarts, hint, warnings } = lowering.strategy();
+    let (is_annotated, Items { mut model, origins, .. }) = (!stages.is_empty(), lowering.encoder.target);
+    let cut = lowering.cut.map(|cut| {
+        cut.try_small_values_first(&mut model, &mut stages, &staged);
+        let name = lowering.variables.position(cut.vars()[0]).map_or("", |at| program.variables[at].name);
+        (cut, excerpt(name))
+    });
+    Ok(FlatZinc { model, outputs, stages, restarts, hint, warnings, is_annotated, cut, declared, origins })
 }
 
 impl Lowering<'_> {
+    fn model(&mut self) -> &mut Model {
+        &mut self.encoder.target.model
+    }
+
     fn post(&mut self, constraint: impl Constraint) {
-        let id = match self.strength {
-            Some(strength) => self.model.post(csp_constraints::with_strength(strength, constraint)),
-            None => self.model.post(constraint),
-        };
-        self.origins.resize(id.index(), None);
-        self.origins.push(self.origin);
+        self.encoder.target.post_required(Arc::new(constraint));
     }
 
     fn number(&mut self, value: Value) -> Option<csp_core::IntVar> {
-        self.variables.number(value, &mut self.model)
+        self.variables.number(value, &mut self.encoder.target.model)
     }
 
     fn output(&mut self, printed: &Printed) -> Result<Output, Error> {

@@ -67,7 +67,8 @@ impl<'a> Lowering<'a> {
                     .unwrap_or_else(|| (strategy.ignore(variable_choice), DomWdeg::default().into()).1);
                 let (values, branching) = value_order(value_choice)
                     .unwrap_or_else(|| (strategy.ignore(value_choice), (MinValue.into(), Binary.into())).1);
-                let branching = super::cut::small_first(&self.model, &vars, branching);
+                let branching =
+                    self.cut.iter().fold(branching, |branching, cut| cut.near_zero_first(&vars, branching));
                 strategy
                     .stages
                     .push(Stage::new(vars).variable_order(order).value_order(values).branching(branching));

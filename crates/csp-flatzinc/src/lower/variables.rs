@@ -1,10 +1,13 @@
 //! What each of the file's variables is in the model: a view of a variable, or an atom.
 
-use csp_constraints::{Compare, Linear, reify};
-use csp_core::{Atom, IntVar, Model, Sum, ValueSet};
+use csp_constraints::{Linear, reify};
+use csp_core::{Atom, IntVar, MAX_VALUE, Model, Sum, ValueSet};
+use csp_expr::Unbounded;
+use csp_problem::spelling::excerpt;
 
 use super::aliases::{Alias, Aliases};
-use super::arguments::{Arguments, Comparison, Condition, Test};
+use super::arguments::{Arguments, Comparison, Reification};
+use crate::Error;
 use crate::syntax::{Program, Value};
 
 /// What stands for a class of equal variables. A class that is an atom gets a variable only if one is needed.
@@ -17,27 +20,34 @@ struct Class {
 pub(super) struct Variables {
     aliases: Vec<Alias>,
     classes: Vec<Class>,
+    pub(super) unbounded: Unbounded,
 }
 
 impl Comparison {
     pub(super) fn test(&self, sum: Sum) -> Linear {
-        match self.test {
-            Test::Equal => sum.equal_to(self.constant),
-            Test::NotEqual => sum.differs_from(self.constant),
-            Test::AtMost => sum.no_more_than(self.constant),
-            Test::Below => sum.less_than(self.constant),
-        }
+        self.test.between(sum, self.constant)
     }
+}
+
+fn declared_domains(program: &Program) -> Result<Vec<ValueSet>, Error> {
+    let domain = |variable: &crate::syntax::Variable| {
+        let domain = variable.domain.clone().unwrap_or_else(|| (i64::MIN..=i64::MAX).into());
+        // A declared bound past the limit is treated as none, unless the whole domain lies beyond it.
+        if domain.bounds().is_some_and(|(min, max)| min > MAX_VALUE || max < -MAX_VALUE) {
+            let name = excerpt(variable.name);
+            let message =
+                format!("{name} has only values further than {MAX_VALUE} from 0, which is the limit");
+            return Err(program.error(variable.name, message));
+        }
+        Ok(domain)
+    };
+    program.variables.iter().map(domain).collect()
 }
 
 impl Variables {
     /// Adds the variables to `model`, and marks the constraints that this makes needless.
-    pub(super) fn new(
-        program: &Program,
-        mut domains: Vec<ValueSet>,
-        is_absorbed: &mut [bool],
-        model: &mut Model,
-    ) -> Self {
+    pub(super) fn new(program: &Program, is_absorbed: &mut [bool], model: &mut Model) -> Result<Self, Error> {
+        let mut domains = declared_domains(program)?;
         let constraints = || program.constraints.iter().map(|&(call, _)| Arguments::new(program, call));
         let mut aliases = Aliases::new(domains.len());
         constraints()
@@ -56,7 +66,7 @@ impl Variables {
         let mut definitions = Vec::new();
         let mut is_atom = vec![false; domains.len()];
         for (at, arguments) in constraints().enumerate() {
-            if let Some(Condition { value: Value::Var(condition), is_full: true }) = arguments.condition
+            if let Some(Reification { value: Value::Var(condition), is_full: true }) = arguments.condition
                 && let alias @ (Alias { sign: 1, offset: 0, .. } | Alias { sign: -1, offset: 1, .. }) =
                     aliases[condition as usize]
                 && is_boolean(alias)
@@ -73,19 +83,26 @@ impl Variables {
                 definitions.push((at, alias, comparison));
             }
         }
+        let mut unbounded = Unbounded::default();
         let class = |(var, domain): (usize, ValueSet)| match domain.bounds() {
             _ if aliases[var].root as usize != var || is_atom[var] => Class::default(),
             Some((min, max)) if min == max => Class { var: Some(min.into()), atom: None },
-            _ => Class { var: Some(model.int_var(domain)), atom: None },
+            _ => Class { var: Some(unbounded.int_var(model, domain)), atom: None },
         };
-        let mut variables = Self { classes: domains.into_iter().enumerate().map(class).collect(), aliases };
+        let classes = domains.into_iter().enumerate().map(class).collect();
+        let mut variables = Self { classes, aliases, unbounded };
         for (at, alias, comparison) in definitions {
             let atom = comparison.test(variables.sum(&comparison.terms, model)).as_atom();
             is_absorbed[at] = atom.is_some();
             variables.classes[alias.root as usize].atom =
                 atom.map(|atom| if alias.sign == 1 { atom } else { !atom });
         }
-        variables
+        Ok(variables)
+    }
+
+    /// The number of the file's variable that `x` was made for.
+    pub(super) fn position(&self, x: IntVar) -> Option<usize> {
+        self.classes.iter().position(|class| class.var == Some(x))
     }
 
     /// `None` for anything but an integer or a variable.

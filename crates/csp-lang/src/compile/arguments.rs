@@ -35,7 +35,7 @@ impl Arguments<'_, '_> {
     pub fn vars(&mut self, index: usize) -> Result<Vec<IntVar>> {
         let (value, at) = self.values[index].clone();
         let items = self.flat(value, at)?;
-        self.compiler.vars(&items, at)
+        items.iter().map(|item| self.compiler.var(item, at)).collect()
     }
 
     /// A constant.

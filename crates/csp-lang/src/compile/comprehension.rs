@@ -1,8 +1,10 @@
 //! The loops of a comprehension.
 
+use csp_expr::{Condition, Term};
+
 use super::Compiler;
 use super::scope::{Meaning, Scope};
-use super::value::{Condition, List, Tag, Value};
+use super::value::{List, Tag, Value};
 use crate::MAX_EXPANSION;
 use crate::error::{Result, Span};
 use crate::syntax::{Clause, Expr, Form};
@@ -27,13 +29,13 @@ impl<'a> Compiler<'a> {
         // Sizing the innermost loop first refuses too large a product before any item is made.
         let innermost = clauses.iter().rposition(|clause| matches!(clause, Clause::For(..))).unwrap_or(0);
         if let (1.., Clause::For(_, list)) = (innermost, &clauses[innermost]) {
-            let (expansion, provisos) = (self.expansion, self.provisos.len());
+            let (expansion, provisos) = (self.expansion, self.encoder.provisos.len());
             self.walk(&clauses[..innermost], scope, at, &mut |this, scope| {
                 let length = this.loop_list(list, scope)?.len();
                 this.expand(length, at)
             })?;
             self.expansion = expansion;
-            self.provisos.truncate(provisos);
+            self.encoder.provisos.truncate(provisos);
         }
         self.walk(clauses, scope, at, visit)
     }
@@ -68,7 +70,7 @@ impl<'a> Compiler<'a> {
             Some((Clause::For(name, list), rest)) => {
                 let list = self.loop_list(list, scope)?;
                 self.expand(list.len(), at)?;
-                let (before, posted_before) = (self.expansion, self.problem.model.constraints().len());
+                let (before, posted_before) = (self.expansion, self.problem().model.constraints().len());
                 for (round, item) in list.iter().enumerate() {
                     let inner = scope.with(name, Meaning::Value(item));
                     self.descend(at, |this| this.walk(rest, &inner, at, visit)).map_err(
@@ -82,7 +84,7 @@ impl<'a> Compiler<'a> {
                         self.check_room(forecast, at)?;
                     }
                     if (round as u64 + 1) == list.len() / SAMPLE {
-                        let posted = self.problem.model.constraints().len() - posted_before;
+                        let posted = self.problem().model.constraints().len() - posted_before;
                         self.check_constraints(posted * SAMPLE as usize / MARGIN, at)?;
                     }
                 }
@@ -110,8 +112,8 @@ impl<'a> Compiler<'a> {
                     list.iter().take(MOST_ITEMS).map(|item| self.describe(&item, depth - 1)).collect();
                 format!("[{}{}]", items.join(", "), if list.len() > MOST_ITEMS as u64 { ", ..." } else { "" })
             }
-            Value::Var(x, _) => {
-                self.problem.arrays.iter().find_map(|array| array.name_of(*x)).unwrap_or("...".to_owned())
+            Value::Term(Term::Var(x), _) => {
+                self.problem().arrays.iter().find_map(|array| array.name_of(*x)).unwrap_or("...".to_owned())
             }
             _ => "...".to_owned(),
         }

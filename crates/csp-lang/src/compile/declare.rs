@@ -43,7 +43,7 @@ impl Data {
 
 /// An array as lists of lists. Each of its `axes` has a length, and a type of index.
 pub(super) fn nest(axes: &[(usize, Tag)], vars: &[IntVar], tag: Tag) -> Value {
-    let Some((&(length, axis), inner)) = axes.split_first() else { return Value::Var(vars[0], tag) };
+    let Some((&(length, axis), inner)) = axes.split_first() else { return Value::Term(vars[0].into(), tag) };
     let size = vars.len().checked_div(length).unwrap_or(0);
     Value::List(List::Items(
         (0..length).map(|at| nest(inner, &vars[at * size..][..size], tag)).collect(),
@@ -180,7 +180,7 @@ impl Compiler<'_> {
             return Err(at.error(format!("an array may have at most {MAX_NESTING} dimensions")));
         }
         let room = shape.iter().fold(1, |count: usize, &length| count.saturating_mul(length.max(1)));
-        if room.saturating_add(self.problem.model.vars().len()) > MAX_VARIABLES {
+        if room.saturating_add(self.problem().model.vars().len()) > MAX_VARIABLES {
             return Err(
                 at.error(format!("this array takes the model past the limit of {MAX_VARIABLES} variables"))
             );
@@ -205,15 +205,15 @@ impl Compiler<'_> {
         let count: usize = shape.iter().product();
         self.expand((count as u64).saturating_mul(values.gaps().count() as u64), domain_at)?;
         if values.is_empty() && count > 0 {
-            self.problem.law(|| format!("the domain of {} is empty", name.text), Atom::FALSE);
+            self.problem_mut().law(|| format!("the domain of {} is empty", name.text), Atom::FALSE);
             values = (0..=0).into();
         }
-        let vars = self.problem.model.int_vars(count, values);
+        let vars = self.problem_mut().model.int_vars(count, values);
         self.check_model(domain_at)?;
         self.declare_value(name, nest(&axes, &vars, tag))?;
         let mut array = Array::new(&name.text, &shape, vars).written_as(self.notation(tag));
         array.axes = axes.iter().map(|&(_, axis)| self.notation(axis)).collect();
-        self.problem.arrays.push(array);
+        self.problem_mut().arrays.push(array);
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! The walk over an expression.
 
+use csp_expr::{Condition, Encoder};
 use csp_problem::spelling::{excerpt, nearest};
 
 use super::Compiler;
 use super::scope::{Deferred, Meaning, Scope};
 use super::types::{check_number, check_sum};
-use super::value::{Condition, List, Tag, Value};
+use super::value::{List, Tag, Value};
 use crate::error::{Result, Span};
 use crate::syntax::{Expr, Form, Operator};
 use crate::{Error, MAX_NESTING};
@@ -108,13 +109,13 @@ impl Compiler<'_> {
         let (value, provisos) = match deferred.result.get() {
             Some(known) => known,
             None => {
-                let mark = self.provisos.len();
+                let mark = self.encoder.provisos.len();
                 let value = self.value(&deferred.expr, &deferred.scope)?;
-                deferred.result.get_or_init(|| (value, self.provisos.split_off(mark)))
+                deferred.result.get_or_init(|| (value, self.encoder.provisos.split_off(mark)))
             }
         };
         self.expand(provisos.len() as u64, at)?;
-        self.provisos.extend_from_slice(provisos);
+        self.encoder.provisos.extend_from_slice(provisos);
         Ok(value.clone())
     }
 
@@ -130,10 +131,12 @@ impl Compiler<'_> {
             check_number(&first, at)?;
             return rest.iter().try_fold(first, |left, (operator, operand)| {
                 match (operator, self.amount(operand, scope)?) {
-                    (Operator::Times, right) => self.multiply(left, right, at),
+                    (Operator::Times, right) => self.apply([&left, &right], at, Encoder::multiply),
                     (_, Value::Constant(0, _)) => Err(operand.span.error("division by zero")),
-                    (_, right) => self.divide(*operator, left, right, at),
+                    (Operator::Divide, right) => self.apply([&left, &right], at, Encoder::divide),
+                    (_, right) => self.apply([&left, &right], at, Encoder::remainder),
                 }
+                .map(Value::from)
             });
         }
         let mut parts = Vec::with_capacity(1 + rest.len());

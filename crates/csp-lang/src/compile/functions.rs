@@ -3,16 +3,16 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use csp_constraints::count;
+use csp_expr::{Condition, Encoder};
 use csp_problem::spelling::{counted, excerpt, nearest, same_name};
 
 use super::scope::{Meaning, Scope};
 use super::types::check_number;
-use super::value::{Condition, Value};
-use super::{Arguments, Compiler, Helper};
+use super::value::{Tag, Value};
+use super::{Arguments, Compiler};
 use crate::Error;
 use crate::error::{Result, Span};
-use crate::syntax::{Comparison, Expr, Form};
+use crate::syntax::{Expr, Form};
 
 const ANY_NUMBER: RangeInclusive<usize> = 1..=usize::MAX;
 /// Each function, how it is called, and how many arguments it takes.
@@ -67,17 +67,24 @@ impl Compiler<'_> {
     fn function(&mut self, name: &str, arguments: &[Rc<Expr>], scope: &Scope, at: Span) -> Result<Value> {
         let first = &*arguments[0];
         match name {
-            "abs" => self.amount(first, scope).and_then(|value| self.abs(value, at)),
+            "abs" => {
+                let term = self.amount(first, scope).and_then(|value| self.term(&value, at))?;
+                self.encode(at, |encoder| encoder.abs(&term)).map(Value::from)
+            }
             "pow" => {
                 let (base, exponent) = (self.amount(first, scope)?, self.amount(&arguments[1], scope)?);
-                self.power(base, exponent, at)
+                if let Value::Constant(..0, _) = exponent {
+                    return Err(at.error("an exponent can't be negative"));
+                }
+                self.apply([&base, &exponent], at, Encoder::power).map(Value::from)
             }
             "len" => self.value(first, scope).and_then(|list| self.length(list, first.span)),
             "count" => {
                 let (items, value) =
                     (self.items(&arguments[..1], scope)?, self.number(&arguments[1], scope)?);
                 items.iter().try_for_each(|item| self.check_alike(item.tag(), value.tag(), at))?;
-                self.count(&items, &value, at)
+                let (items, value) = (self.terms(&items, at)?, self.term(&value, at)?);
+                self.encode(at, |encoder| encoder.count(&items, &value)).map(Value::from)
             }
             "all" | "any" => {
                 let join = |this: &mut Self| {
@@ -94,9 +101,9 @@ impl Compiler<'_> {
                 }
                 match name {
                     "sum" => self.add(items.into_iter().map(|item| (1, item)), at),
-                    "product" => items
-                        .into_iter()
-                        .try_fold(Value::number(1), |product, item| self.multiply(product, item, at)),
+                    "product" => items.into_iter().try_fold(Value::number(1), |product, item| {
+                        self.apply([&product, &item], at, Encoder::multiply).map(Value::from)
+                    }),
                     _ => self.extreme(&items, name == "max", at),
                 }
             }
@@ -122,9 +129,9 @@ impl Compiler<'_> {
                 this.for_each(clauses, scope, at, &mut |this, scope| this.conditions(body, scope, parts))
             }
             _ => {
-                let (mark, mut items) = (this.provisos.len(), Vec::new());
+                let (mark, mut items) = (this.encoder.provisos.len(), Vec::new());
                 let value = this.value(expr, scope)?;
-                let own = if value.is_list() { Vec::new() } else { this.provisos.split_off(mark) };
+                let own = if value.is_list() { Vec::new() } else { this.encoder.provisos.split_off(mark) };
                 this.flatten(value, &mut items, at)?;
                 for item in items {
                     let truth = this.truth(item, at)?;
@@ -139,17 +146,16 @@ impl Compiler<'_> {
         })
     }
 
-    fn count(&mut self, items: &[Value], value: &Value, at: Span) -> Result<Value> {
-        if items.iter().chain([value]).all(|item| matches!(item, Value::Constant(..))) {
-            let matches =
-                items.iter().map(|item| Ok((1, self.compare(Comparison::Equal, item, value, at)?.into())));
-            let matches: Vec<_> = matches.collect::<Result<_>>()?;
-            return self.add(matches, at);
+    /// The greatest or the least of `items`.
+    fn extreme(&mut self, items: &[Value], is_greatest: bool, at: Span) -> Result<Value> {
+        if items.is_empty() {
+            return Err(at.error("an empty list has no least or greatest item"));
         }
-        let (vars, value) = (self.vars(items, at)?, self.var(value, at)?);
-        let (key, values) =
-            (Helper::Function("count", [&vars[..], &[value]].concat()), 0..=vars.len() as i64);
-        Ok(Value::var(self.helper(key, values.into(), |total| count(vars, value, total))))
+        self.check_all_alike(items, at)?;
+        let (terms, extreme) =
+            (self.terms(items, at)?, if is_greatest { Encoder::maximum } else { Encoder::minimum });
+        let term = self.encode(at, |encoder| extreme(encoder, &terms))?;
+        Ok(Value::tagged(term, Tag::common(items.iter().map(Value::tag))))
     }
 
     fn global(&mut self, name: &str, arguments: &[Rc<Expr>], scope: &Scope, at: Span) -> Result<Condition> {

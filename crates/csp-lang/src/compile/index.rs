@@ -1,10 +1,10 @@
 //! Indexing, by constants and by variables.
 
-use csp_constraints::{Compare, element, with_strength};
-use csp_core::{Atom, IntVar, Strength, ValueSet};
+use csp_core::IntVar;
+use csp_expr::Relation;
 
-use super::value::{Condition, List, Tag, Value};
-use super::{Compiler, Helper};
+use super::Compiler;
+use super::value::{List, Tag, Value};
 use crate::Error;
 use crate::error::{Result, Span};
 
@@ -72,10 +72,8 @@ impl Compiler<'_> {
     }
 
     fn index_var(&mut self, position: &Value, length: u64, at: Span) -> Result<IntVar> {
-        let x = self.var(position, at)?;
-        // Of the indices that are allowed, the least is always a safe stand-in.
-        let allowed = ValueSet::from(0..=length as i64 - 1);
-        self.confined(x, &allowed, at)
+        let position = self.term(position, at)?;
+        self.encode(at, |encoder| encoder.confine(&position, &(0..length as i64).into()))
     }
 
     /// `options[row][position]`. Rows that are too short are padded, and a proviso keeps the padding from counting.
@@ -87,8 +85,8 @@ impl Compiler<'_> {
                 rows.iter().find_map(|row| row.get(index)).ok_or_else(|| out_of_range(index, width, at))?;
             let long_enough =
                 (0..).zip(&rows).filter(|(_, row)| row.len() > index as u64).map(|(number, _)| number);
-            let is_defined = self.member(row, &long_enough.collect());
-            self.provisos.push(is_defined);
+            let is_defined = self.encoder.member(row, &long_enough.collect());
+            self.encoder.provisos.push(is_defined);
             return self.select(
                 rows.iter().map(|row| row.get(index).unwrap_or(padding.clone())).collect(),
                 row,
@@ -103,36 +101,27 @@ impl Compiler<'_> {
         if rows.iter().any(|row| row.len() < width) {
             let length =
                 self.select(rows.iter().map(|row| Value::number(row.len() as i64)).collect(), row, at)?;
-            let length = self.var(&length, at)?;
-            self.provisos.push(column.less_than(length).into());
+            let length = self.term(&length, at)?;
+            let is_inside =
+                self.encode(at, |encoder| encoder.compare(Relation::Less, &column.into(), &length))?;
+            self.encoder.provisos.push(is_inside);
         }
         let width = width as i64;
         let cells: Vec<Value> = rows
             .iter()
             .flat_map(|row| (0..width).map(|index| row.get(index).unwrap_or(padding.clone())))
             .collect();
-        let (key, values) =
-            (Helper::Function("cell", vec![row, column, width.into()]), 0..=cells.len() as i64 - 1);
-        let cell = self.helper(key, values.into(), |cell| {
-            with_strength(Strength::Domain, (row * width + column).equal_to(cell))
-        });
+        let cell = self.encode(at, |encoder| encoder.cell(row, column, (rows.len(), width as usize)))?;
         self.select(cells, cell, at)
     }
 
     /// `options[index]`, for an index that is in range unless there are no options.
     fn select(&mut self, options: Vec<Value>, index: IntVar, at: Span) -> Result<Value> {
-        if options.is_empty() {
-            self.provisos.push(Condition::Atom(Atom::FALSE));
-            return Ok(Value::var(IntVar::constant(0)));
-        }
-        if options.iter().all(Value::is_list) {
+        if !options.is_empty() && options.iter().all(Value::is_list) {
             return Ok(Value::Choice((options, index).into()));
         }
-        let vars = self.vars(&options, at)?;
-        let domains: Vec<ValueSet> = vars.iter().map(|&x| self.problem.model.domain(x)).collect();
-        let values = ValueSet::from_ranges(domains.iter().flat_map(ValueSet::ranges));
-        let key = Helper::Function("element", [&vars[..], &[index]].concat());
-        let item = self.helper(key, values, |item| element(vars, index, item));
-        Ok(Value::Var(item, Tag::common(options.iter().map(Value::tag))))
+        let terms = self.terms(&options, at)?;
+        let item = self.encode(at, |encoder| encoder.element(&terms, &index.into()))?;
+        Ok(Value::tagged(item, Tag::common(options.iter().map(Value::tag))))
     }
 }

@@ -1,16 +1,12 @@
 //! From trees to constraints.
 //!
-//! Evaluation folds constants, and keeps sums and conditions symbolic for as long as it can, so that a comparison of
-//! sums becomes one linear constraint. Anything else gets a helper variable. A helper always has exactly one value for
-//! each assignment of the user's variables, so it neither removes nor repeats a solution.
-//!
-//! A division or an index that may be undefined leaves a *proviso*, which the nearest enclosing condition takes up:
-//! the relational semantics of Frisch and Stuckey (2009).
+//! This is the language's own part: names, lists, definitions and types. Numbers and conditions are those of
+//! [`csp_expr`], which says how they become variables and constraints.
 
 mod arguments;
-mod arithmetic;
 mod comprehension;
 mod declare;
+mod encode;
 mod evaluate;
 mod functions;
 mod index;
@@ -24,26 +20,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use arguments::Arguments;
-use csp_core::{Atom, IntVar};
+use csp_expr::Encoder;
 use csp_problem::{Notation, Problem};
 pub use declare::Data;
+use encode::Rules;
 use rustc_hash::FxHashMap;
 use scope::Meaning;
-use value::{Condition, Tag, Terms, Value};
+use value::{Tag, Value};
 
 use crate::error::{Result, Span};
 use crate::{Error, Library, MAX_CONSTRAINTS, MAX_EXPANSION};
-
-/// How many steps pass between looks at whether to stop.
-const STEPS_BETWEEN_LOOKS: u32 = 1 << 12;
-
-/// What a helper variable stands for. Asking twice gives the same one.
-#[derive(PartialEq, Eq, Hash)]
-enum Helper {
-    Sum(Terms),
-    Indicator(Atom),
-    Function(&'static str, Vec<IntVar>),
-}
 
 /// Adds declarations and rules to a [`Problem`]. Each method fails on a fault in the text that it is given, or past a
 /// limit of the language; the problem is then of no use.
@@ -63,18 +49,14 @@ enum Helper {
 /// ```
 pub struct Compiler<'a> {
     library: &'a Library,
-    problem: &'a mut Problem,
+    encoder: Encoder<Rules<'a>>,
     globals: FxHashMap<Rc<str>, Meaning>,
     /// The names that each definition uses.
     uses: FxHashMap<Rc<str>, Vec<Rc<str>>>,
     /// The name and the members of each set of names.
     name_sets: Vec<(String, Arc<[String]>)>,
-    helpers: FxHashMap<Helper, IntVar>,
-    provisos: Vec<Condition>,
     depth: usize,
     expansion: u64,
-    steps: u32,
-    should_stop: &'a dyn Fn() -> bool,
 }
 
 impl<'a> Compiler<'a> {
@@ -92,22 +74,27 @@ impl<'a> Compiler<'a> {
                 .map(|(name, value)| (name.into(), Meaning::Value(value)))
                 .collect(),
             library,
-            problem,
+            encoder: Rules::encoder(problem),
             uses: FxHashMap::default(),
             name_sets: Vec::new(),
-            helpers: FxHashMap::default(),
-            provisos: Vec::new(),
             depth: 0,
             expansion: 0,
-            steps: 0,
-            should_stop: &|| false,
         }
     }
 
     /// Gives up, with an error that [is a stop](Error::is_stop), soon after `should_stop` returns true.
     #[must_use]
-    pub fn stop_when(self, should_stop: &'a dyn Fn() -> bool) -> Self {
-        Self { should_stop, ..self }
+    pub fn stop_when(mut self, should_stop: &'a dyn Fn() -> bool) -> Self {
+        self.encoder.target.should_stop = should_stop;
+        self
+    }
+
+    fn problem(&self) -> &Problem {
+        self.encoder.target.problem
+    }
+
+    fn problem_mut(&mut self) -> &mut Problem {
+        self.encoder.target.problem
     }
 
     fn notation(&self, tag: Tag) -> Notation {
@@ -137,12 +124,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn step(&mut self, at: Span) -> Result<()> {
-        self.steps += 1;
-        if self.steps < STEPS_BETWEEN_LOOKS {
+        if !self.encoder.target.is_look_due() {
             return Ok(());
         }
-        self.steps = 0;
-        if (self.should_stop)() { Err(Error::stop(at)) } else { self.check_model(at) }
+        if (self.encoder.target.should_stop)() { Err(Error::stop(at)) } else { self.check_model(at) }
     }
 
     fn check_constraints(&self, count: usize, at: Span) -> Result<()> {
@@ -155,7 +140,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn check_model(&self, at: Span) -> Result<()> {
-        self.check_constraints(self.problem.model.constraints().len(), at)?;
-        self.problem.model.check().map_err(|error| at.error(error))
+        self.check_constraints(self.problem().model.constraints().len(), at)?;
+        self.problem().model.check().map_err(|error| at.error(error))
     }
 }

@@ -1,11 +1,12 @@
 //! Rules and the objective.
 
-use csp_core::{Atom, IntVar, Objective};
+use csp_core::{IntVar, Objective};
+use csp_expr::{Condition, Term};
 use csp_problem::spelling::same_name;
 
 use super::Compiler;
 use super::scope::{Meaning, Scope};
-use super::value::{Condition, Value};
+use super::value::Value;
 use crate::Text;
 use crate::error::{Result, Span};
 use crate::syntax::{Clause, Expr, Form, parse};
@@ -17,7 +18,7 @@ fn on_one_line(text: &str) -> String {
 impl Compiler<'_> {
     /// Adds a rule. An explanation calls it by its `name`, or else by its text, and names each instance of an `all`.
     pub fn rule(&mut self, name: Option<&str>, rule: &Text) -> Result<()> {
-        let label = if self.problem.wants_names() {
+        let label = if self.problem().wants_names() {
             name.map_or_else(|| on_one_line(&rule.text), str::to_owned)
         } else {
             String::new()
@@ -28,7 +29,7 @@ impl Compiler<'_> {
 
     /// Posts `expr`, one instance at a time. Inside an `all`, it `may_be_list`.
     fn require(&mut self, expr: &Expr, scope: &Scope, label: &str, may_be_list: bool) -> Result<()> {
-        let (at, mark) = (expr.span, self.provisos.len());
+        let (at, mark) = (expr.span, self.encoder.provisos.len());
         let meaning = match &expr.form {
             Form::Name(name) | Form::Call(name, _) => self.meaning(name, scope).cloned(),
             _ => None,
@@ -83,20 +84,20 @@ impl Compiler<'_> {
     }
 
     fn instance(&self, label: &str, detail: impl FnOnce(&Self) -> String) -> String {
-        if self.problem.wants_names() { format!("{label}, {}", detail(self)) } else { String::new() }
+        if self.problem().wants_names() { format!("{label}, {}", detail(self)) } else { String::new() }
     }
 
     fn post_rule(&mut self, condition: Condition, label: &str, at: Span) -> Result<()> {
         if matches!(condition, Condition::Constant(true)) {
             return Ok(());
         }
-        let switch = self.problem.switch(|| label.to_owned());
-        self.enforce(condition, Atom::TRUE, switch, at)
+        self.encoder.target.switch = self.problem_mut().switch(|| label.to_owned());
+        self.encode(at, |encoder| encoder.require(condition))
     }
 
     /// Posts the provisos since `mark`, which no condition took up.
     fn require_defined(&mut self, mark: usize, label: &str, at: Span) -> Result<()> {
-        let condition = Condition::all(self.provisos.drain(mark..));
+        let condition = Condition::all(self.encoder.provisos.drain(mark..));
         self.post_rule(condition, label, at)
     }
 
@@ -114,17 +115,17 @@ impl Compiler<'_> {
         let value = self.amount(&parse(text)?, &Scope::default())?;
         let x = self.var(&value, text.whole())?;
         self.require_defined(0, "the objective is defined", text.whole())?;
-        self.problem.model.set_objective(Some(sense(x)));
+        self.problem_mut().model.set_objective(Some(sense(x)));
         self.check_model(text.whole())
     }
 
     /// The variables that `text` names: one, an array, a row, or a list of those.
     pub fn variables(&mut self, text: &Text) -> Result<Vec<IntVar>> {
-        let (at, known, mut items) = (text.whole(), self.problem.model.vars().len(), Vec::new());
+        let (at, known, mut items) = (text.whole(), self.problem().model.vars().len(), Vec::new());
         let value = self.value(&parse(text)?, &Scope::default())?;
         self.flatten(value, &mut items, at)?;
         let variable = |item: Value| match item {
-            Value::Var(x, _) if x.index() <= known && self.provisos.is_empty() => Ok(x),
+            Value::Term(Term::Var(x), _) if x.index() <= known && self.encoder.provisos.is_empty() => Ok(x),
             _ => Err(at.error("this must name variables").with_hint("as in \"q\" or \"q[3]\"")),
         };
         items.into_iter().map(variable).collect()

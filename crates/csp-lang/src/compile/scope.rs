@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::value::{Condition, Value};
+use csp_expr::Condition;
+
+use super::value::Value;
 use crate::syntax::Expr;
 
 #[derive(Clone)]

@@ -1,10 +1,11 @@
 //! What an expression evaluates to.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use csp_constraints::Linear;
-use csp_core::{Atom, Constraint, IntVar, Sum, ValueSet};
+use csp_core::IntVar;
+use csp_expr::{Condition, Term};
+
+use crate::error::{Result, Span};
 
 /// The type of a value, which decides how it is printed and what it may meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +39,8 @@ impl Tag {
 #[derive(Clone)]
 pub(super) enum Value {
     Constant(i64, Tag),
-    Var(IntVar, Tag),
-    Sum(Rc<Terms>),
-    Condition(Rc<Condition>),
+    /// A number that is no constant.
+    Term(Term, Tag),
     List(List),
     /// Of some lists, the one at a variable index that is known to be in range.
     Choice(Rc<(Vec<Value>, IntVar)>),
@@ -51,12 +51,24 @@ impl Value {
         Self::Constant(number, Tag::Number)
     }
 
-    pub(super) fn var(x: IntVar) -> Self {
-        Self::Var(x, Tag::Number)
+    pub(super) fn tagged(term: Term, tag: Tag) -> Self {
+        match term {
+            Term::Constant(number) => Self::Constant(number, tag),
+            _ => Self::Term(term, tag),
+        }
+    }
+
+    /// Anything but a list, without its type.
+    pub(super) fn term(&self, at: Span) -> Result<Term> {
+        match self {
+            Self::Constant(number, _) => Ok(Term::Constant(*number)),
+            Self::Term(term, _) => Ok(term.clone()),
+            Self::List(_) | Self::Choice(_) => Err(super::evaluate::not_a_number(at)),
+        }
     }
 
     pub(super) fn tag(&self) -> Tag {
-        if let Self::Constant(_, tag) | Self::Var(_, tag) = *self { tag } else { Tag::Number }
+        if let Self::Constant(_, tag) | Self::Term(_, tag) = *self { tag } else { Tag::Number }
     }
 
     /// The type of a list's indices.
@@ -75,10 +87,14 @@ impl Value {
 
 impl From<Condition> for Value {
     fn from(condition: Condition) -> Self {
-        match condition {
-            Condition::Constant(truth) => Self::Constant(truth.into(), Tag::Boolean),
-            _ => Self::Condition(condition.into()),
-        }
+        let tag = if matches!(condition, Condition::Constant(_)) { Tag::Boolean } else { Tag::Number };
+        Self::tagged(condition.into(), tag)
+    }
+}
+
+impl From<Term> for Value {
+    fn from(term: Term) -> Self {
+        Self::tagged(term, Tag::Number)
     }
 }
 
@@ -115,102 +131,5 @@ impl List {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Value> {
         (0..).map_while(|index| self.get(index))
-    }
-}
-
-/// A weighted sum. Arithmetic on it returns `None` on overflow.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Terms {
-    pub(super) terms: Vec<(i64, IntVar)>,
-    pub(super) constant: i64,
-}
-
-impl Terms {
-    pub(super) fn add(&mut self, factor: i64, other: &Terms) -> Option<()> {
-        self.constant = self.constant.checked_add(other.constant.checked_mul(factor)?)?;
-        for &(coefficient, x) in &other.terms {
-            self.terms.push((coefficient.checked_mul(factor)?, x));
-        }
-        Some(())
-    }
-
-    pub(super) fn sum(&self) -> Sum {
-        Sum::weighted(self.terms.iter().copied()) + self.constant
-    }
-}
-
-/// A condition that is not yet posted, so that it can still become a constraint of its own or a Boolean variable.
-/// Negations are pushed to the leaves.
-#[derive(Clone)]
-pub(super) enum Condition {
-    Constant(bool),
-    Atom(Atom),
-    Linear(Linear),
-    Member(IntVar, ValueSet),
-    /// The constraint, and whether it must hold or fail.
-    Global(Arc<dyn Constraint>, bool),
-    All(Vec<Condition>),
-    Any(Vec<Condition>),
-}
-
-impl Condition {
-    pub(super) fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::join(parts, true)
-    }
-
-    pub(super) fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::join(parts, false)
-    }
-
-    /// `neutral` is the truth value that changes nothing: true for "all", false for "any".
-    pub(super) fn join(parts: impl IntoIterator<Item = Self>, neutral: bool) -> Self {
-        let (mut open, mut is_constant, mut is_decided) = (Vec::new(), true, false);
-        for part in parts {
-            is_constant &= matches!(part, Self::Constant(_));
-            match part {
-                Self::Constant(truth) if truth == neutral => {}
-                Self::Constant(_) if is_constant => return part,
-                Self::Constant(_) => is_decided = true,
-                Self::Atom(atom) if atom == neutral.into() => {}
-                Self::Atom(atom) if atom == (!neutral).into() => is_decided = true,
-                Self::All(inner) if neutral => open.extend(inner),
-                Self::Any(inner) if !neutral => open.extend(inner),
-                _ => open.push(part),
-            }
-        }
-        match open.len() {
-            _ if is_constant => Self::Constant(neutral),
-            _ if is_decided => Self::Atom((!neutral).into()),
-            0 => Self::Atom(neutral.into()),
-            1 => open.swap_remove(0),
-            _ if neutral => Self::All(open),
-            _ => Self::Any(open),
-        }
-    }
-
-    /// The number of its leaves.
-    pub(super) fn size(&self) -> u64 {
-        if let Self::All(parts) | Self::Any(parts) = self { parts.iter().map(Self::size).sum() } else { 1 }
-    }
-}
-
-impl From<Linear> for Condition {
-    fn from(linear: Linear) -> Self {
-        linear.as_atom().map_or(Self::Linear(linear), Self::Atom)
-    }
-}
-
-impl std::ops::Not for Condition {
-    type Output = Self;
-    fn not(self) -> Self {
-        match self {
-            Self::Constant(truth) => Self::Constant(!truth),
-            Self::Atom(atom) => Self::Atom(!atom),
-            Self::Linear(linear) => Self::Linear(!linear),
-            Self::Member(x, values) => Self::Member(x, values.complement()),
-            Self::Global(constraint, holds) => Self::Global(constraint, !holds),
-            Self::All(parts) => Self::Any(parts.into_iter().map(Self::not).collect()),
-            Self::Any(parts) => Self::All(parts.into_iter().map(Self::not).collect()),
-        }
     }
 }

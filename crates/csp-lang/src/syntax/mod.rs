@@ -5,20 +5,11 @@ mod parser;
 
 use std::rc::Rc;
 
+use csp_expr::Relation;
 pub(crate) use lexer::is_name;
 pub(crate) use parser::{parse, parse_head};
 
 use crate::error::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
@@ -45,7 +36,7 @@ pub(crate) enum Form {
     Negative(Box<Expr>),
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
     Range(Box<[Expr; 2]>),
-    Compare(Comparison, Box<[Expr; 2]>),
+    Compare(Relation, Box<[Expr; 2]>),
     In(Box<[Expr; 2]>),
     Not(Box<Expr>),
     And(Vec<Expr>),

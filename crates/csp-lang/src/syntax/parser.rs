@@ -4,21 +4,23 @@ use std::rc::Rc;
 
 use csp_problem::spelling::excerpt;
 
+use csp_expr::Relation;
+
 use super::lexer::{Token, next_token};
-use super::{Clause, Comparison, Expr, Form, Operator};
+use super::{Clause, Expr, Form, Operator};
 use crate::error::{Result, Span};
 use crate::{Error, MAX_NESTING, Text};
 
 /// The longest expression, in bytes. Its tree takes some forty times as much.
 const LONGEST_EXPRESSION: usize = 10 << 20;
 
-const COMPARISONS: [(&str, Comparison); 6] = [
-    ("==", Comparison::Equal),
-    ("!=", Comparison::NotEqual),
-    ("<", Comparison::Less),
-    ("<=", Comparison::AtMost),
-    (">", Comparison::Greater),
-    (">=", Comparison::AtLeast),
+const COMPARISONS: [(&str, Relation); 6] = [
+    ("==", Relation::Equal),
+    ("!=", Relation::NotEqual),
+    ("<", Relation::Less),
+    ("<=", Relation::AtMost),
+    (">", Relation::Greater),
+    (">=", Relation::AtLeast),
 ];
 
 pub(crate) fn parse(source: &Text) -> Result<Expr> {

@@ -6,11 +6,10 @@ mod reader;
 
 use std::sync::Arc;
 
-use csp_constraints::{Compare, all_different, member, with_strength};
+use csp_constraints::{Compare, all_different, member, permutation, with_strength};
 use csp_core::{DomWdeg, ModelError, Stage, Strength, Sum};
 use csp_problem::{Picture, Problem, Puzzle};
 
-use crate::permutation::Permutation;
 use alphabet::Alphabet;
 
 /// A grid of `n` by `n`, to be filled with the numbers from 1 to `n`.
@@ -138,7 +137,7 @@ impl Puzzle for Sudoku {
         }
         for House { noun, number, squares } in self.houses() {
             let name = || format!("{noun} {number} holds each number once");
-            let house = Permutation { vars: squares.iter().map(|&square| grid[square]).collect(), least: 1 };
+            let house = permutation(squares.iter().map(|&square| grid[square]));
             if noun == "diagonal" { problem.rule(name, house) } else { problem.law(name, house) }
         }
         for (sum, squares) in &self.cages {

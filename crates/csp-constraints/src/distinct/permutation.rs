@@ -1,50 +1,34 @@
-//! All-different over as many values as variables, where each value must also have a taker.
+//! All-different at domain strength, where there are just as many values as variables, and they fit one word.
 
-use csp_constraints::all_different;
-use csp_core::ones;
 use csp_core::{
-    Builder, Conflict, Constraint, Context, Event, IntVar, ModelError, Propagator, Status, Subscriptions,
-    Unexplained,
+    Builder, Conflict, Context, Event, IntVar, Priority, Propagator, Status, Subscriptions, Unexplained, ones,
 };
 
-/// `vars`, whose domains lie within the `vars.len()` values from `least`, take each of them once.
-pub(crate) struct Permutation {
-    pub(crate) vars: Vec<IntVar>,
-    pub(crate) least: i64,
-}
-
-impl Constraint for Permutation {
-    fn scope(&self) -> Vec<IntVar> {
-        self.vars.clone()
-    }
-
-    fn is_satisfied(&self, values: &[i64]) -> bool {
-        (1..values.len()).all(|at| !values[..at].contains(&values[at]))
-    }
-
-    fn is_broken(&self, values: &[Option<i64>]) -> bool {
-        (1..values.len()).any(|at| values[at].is_some() && values[..at].contains(&values[at]))
-    }
-
-    /// A strength that the user names means that of all-different, whose form under learning has reasons.
-    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
-        if to.strength().is_some() || to.is_learning() || self.vars.len() > 64 {
-            return to.post(all_different(&self.vars));
-        }
+/// Posts the propagator if it fits, and says whether it does. It gives no reasons, so learning takes the general one.
+pub(super) fn try_post(vars: &[IntVar], priority: Priority, to: &mut Builder) -> bool {
+    let least = vars.iter().map(|&x| to.min(x)).min().unwrap_or(0);
+    let is_tight =
+        (1..=64).contains(&vars.len()) && vars.iter().all(|&x| to.max(x) - least < vars.len() as i64);
+    let is_repeated =
+        |at: usize| !to.is_fixed(vars[at]) && vars[..at].iter().any(|x| x.index() == vars[at].index());
+    let fits = is_tight && !to.is_learning() && !(0..vars.len()).any(is_repeated);
+    if fits {
         to.add(Matching {
-            least: self.least,
-            takers: self.vars.clone(),
-            domains: vec![0; self.vars.len()],
+            least,
+            priority,
+            takers: vars.to_vec(),
+            domains: vec![0; vars.len()],
             unmatched: Vec::new(),
         });
-        Ok(())
     }
+    fits
 }
 
 /// Domain consistency by matching (Régin, 1994), with a bit for each value. As no value is spare, a variable keeps
 /// just the values in the strongly connected component of its match.
 struct Matching {
     least: i64,
+    priority: Priority,
     /// For each value, the variable matched to it. Backtracking only widens domains, so the matching stays good.
     takers: Vec<IntVar>,
     /// The domain of each taker.
@@ -90,6 +74,10 @@ impl Propagator for Matching {
         to.watch_all(&self.takers, Event::Domain);
     }
 
+    fn priority(&self) -> Priority {
+        self.priority
+    }
+
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
         let mut free = 0;
         for (value, (domain, &x)) in self.domains.iter_mut().zip(&self.takers).enumerate() {
@@ -120,31 +108,5 @@ impl Propagator for Matching {
             open &= !component;
         }
         Ok(status)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use csp_core::{Model, Solver};
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn it_prunes_as_all_different_does_at_domain_strength() {
-        let mut rng = rand_pcg::Pcg64::seed_from_u64(0);
-        for n in (1..=6).cycle().take(600) {
-            let mut model = Model::new();
-            let mut domain = || (3..3 + n).filter(|_| rng.random_ratio(3, 4)).collect::<csp_core::ValueSet>();
-            let vars: Vec<_> = (0..n).map(|_| model.int_var(domain())).collect();
-            let mut plain = model.clone();
-            plain.post(csp_constraints::with_strength(csp_core::Strength::Domain, all_different(&vars)));
-            model.post(Permutation { vars, least: 3 });
-            let [found, expected] = [model, plain].map(|model| {
-                let mut search = Solver::new(&model).solutions().unwrap();
-                (Vec::from_iter(&mut search), search.finish().stats.nodes)
-            });
-            assert_eq!(found, expected);
-        }
     }
 }
