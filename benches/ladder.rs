@@ -1,4 +1,4 @@
-//! The ladder of `docs/ladder.md`: N-Queens seven ways, each a step up from the last, on one thread.
+//! The ladder of `docs/ladder.md`: N-Queens eight ways, each a step up from the last, on one thread.
 //!
 //! `cargo bench --bench ladder [-- N]`
 
@@ -113,18 +113,20 @@ enum Step {
     Bitmasks,
     Symmetry,
     GenericEngine,
-    Dedicated,
+    HalfBoards,
+    SquareColors,
 }
 
 impl Step {
-    const ALL: [Step; 7] = [
+    const ALL: [Step; 8] = [
         Step::HashSets,
         Step::BooleanArrays,
         Step::PreparedRows,
         Step::Bitmasks,
         Step::Symmetry,
         Step::GenericEngine,
-        Step::Dedicated,
+        Step::HalfBoards,
+        Step::SquareColors,
     ];
 
     fn search(self, n: usize, lists: bool, visit: &mut impl Visit) {
@@ -144,7 +146,14 @@ impl Step {
                     csp_core::Solver::new(&rows.model).variable_order(csp_core::SmallestDomain::default());
                 solver.count().unwrap().count
             }
-            Step::Dedicated => nqueens::Solver::new(question).threads(1).count().unwrap().count,
+            Step::HalfBoards => {
+                // The first format of stored counts has no colour counter.
+                let (pieces, mut tally) =
+                    (nqueens::Solver::new(question).threads(1).pieces_in(1).unwrap(), 0);
+                pieces.run(std::iter::once(0..pieces.len()), |_, more| tally += more);
+                pieces.solutions(tally)
+            }
+            Step::SquareColors => nqueens::Solver::new(question).threads(1).count().unwrap().count,
             _ => {
                 let mut count = 0;
                 self.search(question.n(), false, &mut |_: &[usize]| count += 1);
@@ -165,7 +174,7 @@ impl Step {
                     leetcode.push(rows.board(&solution).columns(), out);
                 }
             }
-            Step::Dedicated => {
+            Step::HalfBoards | Step::SquareColors => {
                 let solver = nqueens::Solver::new(question).threads(1);
                 solver
                     .list(|board, to| leetcode.push(board, to), |bytes| out.write_all(bytes))
@@ -197,13 +206,14 @@ fn main() {
     let n = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(12);
     assert!((1..=15).contains(&n), "the ladder holds its list in memory, so n goes from 1 to 15");
     let question = Question::new(n).unwrap();
-    let (count, mut list, mut out) = (Step::Dedicated.count(&question), Vec::new(), Vec::new());
-    Step::Dedicated.list(&question, &mut list);
+    let (count, mut list, mut out) = (Step::SquareColors.count(&question), Vec::new(), Vec::new());
+    Step::SquareColors.list(&question, &mut list);
 
     println!("{n} queens: {count} boards, {} bytes\n", list.len());
     println!("| Step | Listing, ms | Speed-up | Counting, ms | Speed-up |\n|---|--:|--:|--:|--:|");
     let mut slowest = None;
-    for step in Step::ALL {
+    // A smaller board is counted by halves.
+    for step in Step::ALL.into_iter().filter(|&step| step != Step::SquareColors || n >= 15) {
         let listing = seconds(|| {
             out.clear();
             step.list(&question, &mut out);

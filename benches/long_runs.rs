@@ -6,16 +6,13 @@ mod measure;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use measure::{Run, try_run};
 use nqueens::{Question, Solver};
-use rand::{Rng, SeedableRng};
 
 const CSP: &str = env!("CARGO_BIN_EXE_csp");
 const UNITS: usize = 1000;
-const SECONDS_OF_SAMPLES: f64 = 20.0;
 const USUAL_INTERVAL: f64 = 60.0;
 
 fn csp(folder: &Path, arguments: &str) -> Run {
@@ -53,7 +50,7 @@ fn checkpoints(folder: &Path) {
 }
 
 fn units(folder: &Path) {
-    std::fs::write(folder.join("p.toml"), "[problem]\nkind = 'nqueens'\nn = 20").unwrap();
+    std::fs::write(folder.join("p.toml"), "[problem]\nkind = 'nqueens'\nn = 21").unwrap();
     let split = csp(folder, &format!("split p.toml --units {UNITS} --out job"));
     let work = |unit| csp(folder, &format!("work job --unit {unit} --threads 1")).cpu;
     let (whole, times) = side_by_side(
@@ -65,7 +62,7 @@ fn units(folder: &Path) {
     let (worked, slowest) = (times.iter().sum::<f64>(), times.iter().copied().fold(0.0, f64::max));
     let total = split.cpu + worked + merge.cpu;
     println!(
-        "20 queens take {:.1} s whole, and {total:.1} s in {UNITS} units, a process each: {:.2}x. \
+        "21 queens take {:.1} s whole, and {total:.1} s in {UNITS} units, a process each: {:.2}x. \
          The slowest unit takes {:.2}x the mean.",
         whole.cpu,
         total / whole.cpu,
@@ -73,31 +70,29 @@ fn units(folder: &Path) {
     );
 }
 
-/// Prints the estimated seconds of the whole count, their standard error, and the number of units sampled.
+/// Prints the estimated seconds of the whole count, their standard error, the number of pieces sampled, and the
+/// megabytes that one thread and sixteen ask for.
 fn sample(n: usize) {
     let question = Question::new(n).unwrap();
-    let is_over = AtomicBool::new(false);
-    let stop = || is_over.load(Ordering::Relaxed);
-    let pieces = Solver::new(&question).threads(1).stop_when(&stop).pieces().unwrap();
-    // Long enough to share work between neighbours where they do, and short enough to sample many.
-    let length = if n <= 23 { 1 << (25 - n) } else { 4 };
-    let (mut random, mut times) = (rand_pcg::Pcg64Mcg::seed_from_u64(n as u64), Vec::<f64>::new());
-    let starts: Vec<u64> = (0..100_000).map(|_| random.random_range(0..pieces.len() - length)).collect();
-    let started = Instant::now();
-    // One run for all the samples keeps its buffers, as a real unit does.
-    let (mut last, mut done) = (started, 0);
-    pieces.run(starts.iter().map(|&start| start..start + length), |range, _| {
-        done += range.end - range.start;
-        if done == length {
-            times.push(last.elapsed().as_secs_f64());
-            (last, done) = (Instant::now(), 0);
-            is_over.store(started.elapsed().as_secs_f64() > SECONDS_OF_SAMPLES, Ordering::Relaxed);
-        }
+    let pieces = Solver::new(&question).threads(1).pieces().unwrap();
+    let samples = [24, 16, 12, 8, 5][n.saturating_sub(24)];
+    // Evenly spread over the expected work, each sample stands for as much of it.
+    let estimate = |sample: u32| {
+        let share = (f64::from(sample) + 0.5) / f64::from(samples);
+        let start = (0..pieces.len()).find(|&piece| pieces.share(0..piece) >= share).unwrap();
+        // The first piece grows the trees, which a whole count does once for hundreds. The second is timed.
+        let mut ends = Vec::new();
+        pieces.run([start..start + 1, start + 1..start + 2], |_, _| ends.push(Instant::now()));
+        (ends[1] - ends[0]).as_secs_f64() / pieces.share(start + 1..start + 2)
+    };
+    let (estimates, count) = (Vec::from_iter((0..samples).map(estimate)), f64::from(samples));
+    let mean = estimates.iter().sum::<f64>() / count;
+    let variance = estimates.iter().map(|estimate| (estimate - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    let [one, sixteen] = [1, 16].map(|threads| {
+        let pieces = Solver::new(&question).threads(threads).pieces().unwrap();
+        pieces.memory(std::slice::from_ref(&(0..pieces.len()))).unwrap() >> 20
     });
-    let (count, scale) = (times.len() as f64, pieces.len() as f64 / length as f64);
-    let mean = times.iter().sum::<f64>() / count;
-    let variance = times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    println!("{} {} {count}", mean * scale, (variance / count).sqrt() * scale);
+    println!("{mean} {} {count} {one} {sixteen}", (variance / count).sqrt());
 }
 
 fn estimates(folder: &Path) {
@@ -107,10 +102,13 @@ fn estimates(folder: &Path) {
         let numbers: Vec<f64> = run.output.split_whitespace().map(|number| number.parse().unwrap()).collect();
         // The samples are timed by the clock, which also runs while others have the processor.
         let (seconds, error) = (numbers[0] * run.cpu / run.wall, 100.0 * numbers[1] / numbers[0]);
-        println!("| {n} | {:.3} | {error:.0}% | {} | {:.0} |", seconds / 3600.0, numbers[2], run.megabytes);
+        let (hours, [samples, one, sixteen]) = (seconds / 3600.0, [2, 3, 4].map(|at| numbers[at]));
+        println!("| {n} | {hours:.3} | {error:.0}% | {samples} | {:.0} | {one} | {sixteen} |", run.megabytes);
         seconds
     };
-    println!("| n | Core-hours | Standard error | Units sampled | MB a thread |\n|--:|--:|--:|--:|--:|");
+    println!(
+        "| n | Core-hours | Standard error | Samples | Their MB | MB for 1 thread | For 16 |\n|--:|--:|--:|--:|--:|--:|--:|"
+    );
     let (whole, estimated) = side_by_side(
         || csp(folder, "queens 20 --count --threads 1"),
         || [20, 23, 24, 25, 26, 27, 28].map(estimate)[0],

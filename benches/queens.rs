@@ -1,7 +1,7 @@
 //! N-Queens beside its peers, through the `csp` binary, as ratios of CPU time.
 //!
-//! `cargo bench --bench queens [-- SECTION...]`; the sections are `count`, `threads`, `generic`, `list`, `huge`
-//! and `instances`. It needs `cc`; a section whose peer is missing says so and is skipped.
+//! `cargo bench --bench queens [-- SECTION...]`; the sections are `count`, `colors`, `threads`, `generic`, `list`, `huge`
+//! and `instances`. It needs `cc` and `c++`; a section whose peer is missing says so and is skipped.
 
 mod measure;
 
@@ -46,25 +46,45 @@ fn baseline(n: usize) -> Run {
 }
 
 fn count() {
-    for (n, [scalar, avx2, avx512]) in [(16, ["12x", "35x", "50x"]), (17, ["25x", "65x", "100x"])] {
+    for (n, [scalar, avx2]) in [(16, ["12x", "50x"]), (17, ["25x", "100x"])] {
         let theirs = baseline(n);
-        for simd in Simd::available() {
+        // With AVX-512, the colour counter runs as with AVX2.
+        for simd in Simd::available().take(2) {
             let arguments =
                 format!("queens {n} --count --threads 1 --format leetcode --set search.simd={simd}");
             let ours = fastest(&mut csp(&arguments), Stdio::piped);
             assert_eq!(ours.output.trim(), theirs.output.trim());
-            let target = match simd {
-                Simd::Scalar => scalar,
-                Simd::Avx2 => avx2,
-                _ => avx512,
-            };
+            let target = if simd == Simd::Scalar { scalar } else { avx2 };
             report(&format!("Count {n}, {simd}; baseline.c"), ours.cpu, theirs.cpu, target, ours.megabytes);
         }
     }
 }
 
+/// Beside a counter by square colour that picks out each half.
+fn colors() {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("queens-yardstick");
+    let mut compile = Command::new("c++");
+    compile.args(["-O3", "-march=native", "-o"]).arg(&program).arg(peer("colour-yardstick.cpp"));
+    if try_run(&mut compile, Stdio::inherit()).is_none() {
+        return eprintln!("skipped the colour counter: needs c++ and AVX2");
+    }
+    for n in 18..=20 {
+        let theirs = fastest(Command::new(&program).arg(n.to_string()), Stdio::piped);
+        let ours =
+            fastest(&mut csp(&format!("queens {n} --count --threads 1 --format leetcode")), Stdio::piped);
+        assert!(theirs.output.contains(&format!("Q={} ", ours.output.trim())));
+        report(
+            &format!("Count {n}; colour-yardstick.cpp"),
+            ours.cpu,
+            theirs.cpu,
+            "1.5x, 256 MB",
+            ours.megabytes,
+        );
+    }
+}
+
 fn threads() {
-    for simd in Simd::available() {
+    for simd in Simd::available().take(2) {
         let arguments = format!("queens 19 --count --format leetcode --set search.simd={simd} --threads");
         let [one, two] =
             [1, 2].map(|threads| fastest(&mut csp(&format!("{arguments} {threads}")), Stdio::piped));
@@ -156,8 +176,9 @@ fn instances() {
 }
 
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("count", count),
+        ("colors", colors),
         ("threads", threads),
         ("list", list),
         ("huge", huge),

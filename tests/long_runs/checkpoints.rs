@@ -12,35 +12,46 @@ const ENDLESS: [&str; 2] = ["queens 25 --count", "queens 25 --count --set search
 
 #[test]
 fn counts_that_are_killed_again_and_again_end_exact() {
-    let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(8);
     for (keys, expected) in [
         ("n = 16", 14_772_512),
         ("n = 16\nup_to_symmetry = true", 1_846_955),
         ("n = 17\nvariant = \"toroidal\"", 140_692),
         ("n = 12\nmodel = \"all-different\"", 14_200),
     ] {
-        let folder = Folder::with(&[("p.toml", &queens(keys))]);
-        let (mut kills, mut patience) = (0, 20.0);
-        let answer = loop {
-            let (threads, simd) = (random.random_range(1..=4), ["auto", "scalar"][kills % 2]);
-            let simd = if keys.contains("model") { "auto" } else { simd };
-            let mut child =
-                folder.start(&format!("solve p.toml {OFTEN} --threads {threads} --set search.simd={simd}"));
-            std::thread::sleep(Duration::from_secs_f64(random.random_range(0.0..patience) / 1000.0));
-            child.kill().unwrap();
-            let output = child.wait_with_output().unwrap();
-            match output.status.code() {
-                None => (kills, patience) = (kills + 1, patience * 1.1),
-                Some(_) => break output,
-            }
-        };
-        assert_eq!(
-            String::from_utf8_lossy(&answer.stdout),
-            format!("{expected} solutions\n"),
-            "{keys}: {answer:?}"
-        );
-        assert!(kills > 0, "{keys}");
+        kill_until_counted(keys, expected, 20.0);
     }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn slow_twenty_queens_that_are_killed_again_and_again_end_exact() {
+    kill_until_counted("n = 20", 39_029_188_884, 500.0);
+}
+
+/// The first call is killed within `patience` milliseconds, and each later one may take a little longer.
+fn kill_until_counted(keys: &str, expected: u64, mut patience: f64) {
+    let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(8);
+    let folder = Folder::with(&[("p.toml", &queens(keys))]);
+    let mut kills = 0;
+    let answer = loop {
+        let (threads, simd) = (random.random_range(1..=4), ["auto", "scalar"][kills % 2]);
+        let simd = if keys.contains("model") { "auto" } else { simd };
+        let mut child =
+            folder.start(&format!("solve p.toml {OFTEN} --threads {threads} --set search.simd={simd}"));
+        std::thread::sleep(Duration::from_secs_f64(random.random_range(0.0..patience) / 1000.0));
+        child.kill().unwrap();
+        let output = child.wait_with_output().unwrap();
+        match output.status.code() {
+            None => (kills, patience) = (kills + 1, patience * 1.1),
+            Some(_) => break output,
+        }
+    };
+    assert_eq!(
+        String::from_utf8_lossy(&answer.stdout),
+        format!("{expected} solutions\n"),
+        "{keys}: {answer:?}"
+    );
+    assert!(kills > 0, "{keys}");
 }
 
 #[test]
@@ -351,7 +362,7 @@ fn a_disk_that_fills_in_mid_count_loses_nothing_that_was_saved() {
             kill -KILL $!; wait $! 2>/dev/null
             cat /dev/zero >>filler 2>/dev/null
             cp saved.json ../good; (count 2); echo "status $?"; cmp saved.json ../good
-            rm filler; count 3"#
+            rm filler; count 3 2>/dev/null"#
         );
         let said = shell(
             &Folder::with(&[]),

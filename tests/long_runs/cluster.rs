@@ -32,7 +32,7 @@ const EXPERIMENT: &str = "[experiment]\nproblems = [\"small.toml\"]\nseeds = \"1
 #[test]
 #[ignore = "needs Slurm, and root"]
 fn slow_a_cluster_that_loses_a_node_gives_what_one_machine_does() {
-    let count = queens("n = 18") + "simd = \"scalar\"\ncheckpoint_every = \"50ms\"";
+    let count = queens("n = 19") + "simd = \"scalar\"\ncheckpoint_every = \"50ms\"";
     let folder =
         Folder::with(&[("p.toml", &count), ("small.toml", &queens("n = 12")), ("e.toml", EXPERIMENT)]);
     folder.run(&["split", "p.toml", "--units", "20", "--out", AWKWARD], 0);
@@ -63,8 +63,8 @@ fn slow_a_cluster_that_loses_a_node_gives_what_one_machine_does() {
     let log = folder.read("slurm/slurmctld.log");
     assert!(log.matches("due to failure of node b").count() >= 2, "{log}");
     assert_eq!(std::fs::read_dir(folder.path().join(AWKWARD).join("logs")).unwrap().count(), 6);
-    assert_eq!(folder.run(&["merge", AWKWARD], 0), "666090624 solutions\n");
-    assert_eq!(folder.counts("solve p.toml"), [666_090_624]);
+    assert!(folder.run(&["merge", AWKWARD], 0).ends_with("modulo 8\n4968057848 solutions\n"));
+    assert_eq!(folder.counts("solve p.toml"), [4_968_057_848]);
     folder.csp("merge lab", 0);
     folder.csp("experiment e.toml --out alone", 0);
     assert_eq!(folder.rows("lab"), folder.rows("alone"));

@@ -3,6 +3,7 @@
 
 mod checkpoints;
 mod cluster;
+mod colors;
 #[path = "../folder/mod.rs"]
 mod folder;
 mod formats;

@@ -129,6 +129,8 @@ pub struct Report {
     pub(crate) failure: Option<crate::Error>,
     /// What the user should know about the results.
     pub warning: Option<String>,
+    /// A test that the result has passed, which the user may like to know of.
+    pub note: Option<String>,
     /// Why a search that ran to its end proved nothing.
     pub doubt: Option<String>,
     /// After `propagate`, what is left of each variable of each array.
@@ -161,6 +163,7 @@ impl Report {
             is_maximized: None,
             warning: None,
             failure: None,
+            note: None,
             doubt: None,
             domains: None,
             conflict: None,

@@ -22,6 +22,15 @@ pub enum Error {
         "a board of {n} with {free} rows to fill is too large to list or count; ask for the first solution"
     )]
     TooLargeToSearch { n: usize, free: usize },
+    #[error(
+        "this count needs about {megabytes} MB of memory with threads = {threads}, and can't get that much"
+    )]
+    TooLittleMemory { megabytes: u64, threads: usize },
+    #[error(
+        "the count failed its check: the parts add up to {solutions} boards, which is no whole number or differs \
+         modulo 8 from the {half_turns} that a half turn fixes"
+    )]
+    FailedCheck { solutions: u128, half_turns: u128 },
     #[error("the generic engine takes the {} model up to n = {}, not {n}", form.name(), form.max_n())]
     TooLargeToModel { n: usize, form: Form },
 }

@@ -1,10 +1,9 @@
 //! The complete method for boards too large for the dedicated ones: the row model, on the generic engine.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::task::Poll;
 
-use csp_core::{Cancel, DomWdeg, IntVar, Node, Solutions, ValueOrder, Verdict};
+use csp_core::{DomWdeg, IntVar, Node, Query, Solution, Solutions, Solver, ValueOrder};
 
 use crate::line_search::MOST_TO_SORT;
 use crate::stop::{Stop, Stopped};
@@ -13,17 +12,20 @@ use crate::{Error, Form, Question, RowModel, local_search};
 
 const VALID: &str = "the row model has no mistakes";
 
-/// Runs `search`, and raises `cancel` if `stop` says so meanwhile.
-fn watched<T>(stop: Stop, cancel: &Cancel, search: impl FnOnce() -> T) -> T {
-    std::thread::scope(|scope| {
-        let (_searching, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while ended.recv_timeout(Duration::from_millis(5)) == Err(RecvTimeoutError::Timeout) {
-                stop.check().unwrap_or_else(|Stopped| cancel.cancel());
-            }
-        });
-        search()
-    })
+fn solver(rows: &RowModel, stop: Stop) -> Solver {
+    Solver::new(&rows.model).cancel_on(stop.cancel.cloned().unwrap_or_default())
+}
+
+/// The next solution, or `None` if there are no more. It looks at `stop` between the engine's steps.
+fn next(search: &mut Solutions, stop: Stop) -> Result<Option<Solution>, Stopped> {
+    loop {
+        stop.check()?;
+        match search.step() {
+            Poll::Pending => {}
+            Poll::Ready(None) if !search.outcome().complete => return Err(Stopped),
+            Poll::Ready(next) => return Ok(next),
+        }
+    }
 }
 
 pub(crate) fn model(question: &Question) -> Result<RowModel, Error> {
@@ -32,21 +34,15 @@ pub(crate) fn model(question: &Question) -> Result<RowModel, Error> {
 }
 
 pub(crate) fn first(rows: &RowModel, seed: u64, stop: Stop) -> Result<Option<Vec<u32>>, Stopped> {
-    let cancel = Cancel::new();
-    let solver = csp_core::Solver::new(&rows.model).seed(seed).cancel_on(cancel.clone());
-    let outcome = watched(stop, &cancel, || solver.first()).expect(VALID);
-    if outcome.verdict == Verdict::Unknown {
-        return Err(Stopped);
-    }
-    Ok(outcome.solution.map(|solution| rows.board(&solution).into()))
+    let mut search = solver(rows, stop).seed(seed).start(Query::First).expect(VALID);
+    Ok(next(&mut search, stop)?.map(|solution| rows.board(&solution).into()))
 }
 
 pub(crate) fn count(rows: &RowModel, threads: usize, stop: Stop) -> Result<u128, Stopped> {
-    let cancel = Cancel::new();
-    let solver = csp_core::Solver::new(&rows.model).variable_order(DomWdeg::default());
-    let solver = solver.threads(threads).cancel_on(cancel.clone());
-    let outcome = watched(stop, &cancel, || solver.count()).expect(VALID);
-    if outcome.complete { Ok(outcome.count) } else { Err(Stopped) }
+    let solver = solver(rows, stop).variable_order(DomWdeg::default()).threads(threads);
+    let mut search = solver.start(Query::Count).expect(VALID);
+    while next(&mut search, stop)?.is_some() {}
+    Ok(search.finish().count)
 }
 
 /// Tries each row's column in a known solution first, so that the search starts among solutions.
@@ -63,7 +59,6 @@ impl ValueOrder for Towards {
 pub(crate) struct Listing {
     question: Question,
     rows: RowModel,
-    cancel: Cancel,
     solutions: Option<Solutions>,
     /// Last first.
     ready: Vec<Vec<u32>>,
@@ -72,11 +67,9 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub(crate) fn new(question: &Question) -> Result<Self, Error> {
-        let (rows, cancel) = (model(question)?, Cancel::new());
         Ok(Self {
             question: question.clone(),
-            rows,
-            cancel,
+            rows: model(question)?,
             solutions: None,
             ready: Vec::new(),
             is_lexicographic: true,
@@ -87,9 +80,8 @@ impl Listing {
         if self.solutions.is_none() {
             let known = local_search::solve(&self.question, 0, stop)?
                 .map(|board| Group::of(&self.question).least(board));
-            let solver = csp_core::Solver::new(&self.rows.model).variable_order(DomWdeg::default());
-            let solver =
-                solver.value_order(Towards(known.unwrap_or_default().into())).cancel_on(self.cancel.clone());
+            let solver = solver(&self.rows, stop).variable_order(DomWdeg::default());
+            let solver = solver.value_order(Towards(known.unwrap_or_default().into()));
             self.solutions = Some(solver.solutions().expect(VALID));
             self.ready = self.take(MOST_TO_SORT + 1, stop)?;
             self.ready.sort_unstable_by(|a, b| b.cmp(a));
@@ -101,9 +93,11 @@ impl Listing {
     }
 
     fn take(&mut self, most: usize, stop: Stop) -> Result<Vec<Vec<u32>>, Stopped> {
-        let boards =
-            self.solutions.iter_mut().flatten().take(most).map(|solution| self.rows.board(&solution).into());
-        let boards = watched(stop, &self.cancel, || boards.collect());
-        if self.cancel.is_cancelled() { Err(Stopped) } else { Ok(boards) }
+        let mut boards = Vec::new();
+        while let Some(search) = self.solutions.as_mut().filter(|_| boards.len() < most) {
+            let Some(solution) = next(search, stop)? else { break };
+            boards.push(self.rows.board(&solution).into());
+        }
+        Ok(boards)
     }
 }

@@ -235,6 +235,7 @@ impl<'a> Solver<'a> {
                 complete: end.is_continue() && !boards.stopped,
                 method,
                 is_out_of_order: !boards.is_lexicographic(),
+                check: None,
             }),
         })
     }

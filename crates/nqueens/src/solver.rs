@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use csp_core::Cancel;
+
 use crate::line_search::LineSearch;
 use crate::residue::{Partial, Residue};
 use crate::stop::{Stop, Stopped};
 use crate::symmetry::Group;
-use crate::{Board, Error, Question, Simd, Variant, generic, local_search};
+use crate::{Board, Error, Pieces, Question, SelfCheck, Simd, Variant, generic, local_search};
 
 /// What answered a question. It prints as a name, with the instruction set if it has one: `counter (avx2)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +16,9 @@ use crate::{Board, Error, Question, Simd, Variant, generic, local_search};
 pub enum Method {
     /// No search: the given queens conflict, a line has no open square, or no torus of this size has a solution.
     Inspection,
-    /// Joining half-boards: counts of empty classic boards.
+    /// Splitting the board by the colour of its squares: large counts of classic boards.
+    ColorCounter(Simd),
+    /// Joining half-boards: counts of empty classic boards that are small, or too large for the colour counter.
     Counter(Simd),
     /// Row-by-row search in vectors: other counts, and lists.
     VectorSearch(Simd),
@@ -32,6 +36,7 @@ impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Method::Inspection => f.write_str("inspection"),
+            Method::ColorCounter(simd) => write!(f, "color-counter ({simd})"),
             Method::Counter(simd) => write!(f, "counter ({simd})"),
             Method::VectorSearch(simd) => write!(f, "vector-search ({simd})"),
             Method::LineSearch => f.write_str("line-search"),
@@ -54,6 +59,8 @@ pub struct Outcome {
     pub method: Method,
     /// Whether a list had to give up lexicographic order: see [`Boards::is_lexicographic`](crate::Boards::is_lexicographic).
     pub is_out_of_order: bool,
+    /// The test that a complete count has passed, if it has one.
+    pub check: Option<SelfCheck>,
 }
 
 /// The end of a search for one solution.
@@ -91,7 +98,8 @@ pub struct Progress {
 /// ```
 ///
 /// # Errors
-/// A list or a count is refused if the board is too large for any complete method.
+/// A list or a count is refused if the board is too large for any complete method. A count is also refused if it
+/// needs more memory than there is, and withheld if it fails its [check](Pieces::check).
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Solver<'a> {
@@ -120,7 +128,7 @@ impl fmt::Debug for Solver<'_> {
 impl<'a> Solver<'a> {
     /// On all cores, with the best instruction set, seed 0 and no limit.
     pub fn new(question: &'a Question) -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = csp_threads::cores();
         Self {
             question,
             threads,
@@ -155,7 +163,13 @@ impl<'a> Solver<'a> {
     /// Gives up soon after `stop` returns true. Every thread asks it very often, so it should only read an
     /// atomic flag or the clock.
     pub fn stop_when(self, stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
-        Self { stop: Stop(stop), ..self }
+        Self { stop: Stop { condition: stop, ..self.stop }, ..self }
+    }
+
+    /// Gives up soon after `cancel` is raised. Unlike [`Solver::stop_when`], it also cuts short the building of the
+    /// generic engine, which takes seconds for thousands of rows.
+    pub fn cancel_on(self, cancel: &'a Cancel) -> Self {
+        Self { stop: Stop { cancel: Some(cancel), ..self.stop }, ..self }
     }
 
     /// Reports the progress of counts and lists: very often, and from any thread.
@@ -205,19 +219,24 @@ impl<'a> Solver<'a> {
         use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
         let has_enough = AtomicBool::new(false);
-        let stop = || has_enough.load(Relaxed) || self.stop.check().is_err();
-        let pieces = Solver { stop: Stop(&stop), ..*self }.pieces()?;
+        let stop = || has_enough.load(Relaxed) || (self.stop.condition)();
+        // Without the colour counter a large board is slower as a whole, but gives its first billions sooner.
+        let wants_few = self.question.n > 22 && self.limit.is_some_and(|limit| limit < 1 << 32);
+        let pieces = self.stop_when(&stop).pieces_in(if wants_few { 1 } else { Pieces::FORMAT })?;
         if self.limit.is_some() && matches!(pieces.method(), Method::LineSearch | Method::Generic) {
             // One of their pieces may hold more solutions than can ever be counted.
             let Ok(outcome) = self.list(|_, _| {}, |_| Ok::<_, std::convert::Infallible>(()))?;
             return Ok(Outcome { is_out_of_order: false, ..outcome });
         }
-        let (mut done, mut tally) = (0, 0);
-        let finished = pieces.run(std::iter::once(0..pieces.len()), |numbers, more| {
+        let (all, mut done, mut tally) = (0..pieces.len(), 0, 0);
+        pieces.check_memory(std::slice::from_ref(&all))?;
+        let mut share = 0.0;
+        let finished = pieces.run([all], |numbers, more| {
             (done, tally) = (done + (numbers.end - numbers.start), tally + more);
+            share = if done == pieces.len() { 1.0 } else { (share + pieces.share(numbers)).min(1.0) };
             let count = pieces.solutions(tally);
             has_enough.store(self.limit.is_some_and(|limit| count >= limit), Relaxed);
-            (self.progress)(Progress { count, fraction: done as f64 / pieces.len() as f64 });
+            (self.progress)(Progress { count, fraction: share });
         });
         let count = pieces.solutions(tally).min(self.limit.unwrap_or(u128::MAX));
         Ok(Outcome {
@@ -225,6 +244,7 @@ impl<'a> Solver<'a> {
             complete: finished && Some(count) != self.limit,
             method: pieces.method(),
             is_out_of_order: false,
+            check: if finished { pieces.check(tally)? } else { None },
         })
     }
 }

@@ -131,16 +131,18 @@ fn invert(columns: &[u32], rows: &mut Vec<u32>) {
     (0..).zip(columns).for_each(|(row, &column)| rows[column as usize] = row);
 }
 
-/// Counts what Burnside's lemma adds to the total: each board once for each rotation that fixes it.
+/// Counts the boards that a rotation fixes.
 pub(crate) struct FixedBoards<'a> {
     pub n: usize,
     pub variant: Variant,
     pub group: &'a Group,
+    /// What a board adds if the half turn fixes it, and what more if the group has a quarter turn that does.
+    pub weights: [u128; 2],
     pub stop: Stop<'a>,
 }
 
 impl FixedBoards<'_> {
-    /// Those with the first row's queen in `column`. The group must have the half turn.
+    /// Those with the first row's queen in `column`. The half turn must keep the question.
     pub(crate) fn count(&self, mut open: [u32; 32], column: usize) -> Result<u128, Stopped> {
         let (n, middle) = (self.n, self.n / 2);
         if n % 2 == 1 {
@@ -174,7 +176,8 @@ impl FixedBoards<'_> {
     fn extend(&self, leaves: &[[u32; 16]], open: &[u32; 16], row: usize) -> Result<u128, Stopped> {
         let (n, middle) = (self.n, self.n / 2);
         if row == middle {
-            return Ok(if self.survives_quarter_turn(&open[..middle]) { 3 } else { 1 });
+            let [half, quarter] = self.weights;
+            return Ok(half + if self.survives_quarter_turn(&open[..middle]) { quarter } else { 0 });
         }
         if middle - row > 6 {
             self.stop.check()?;

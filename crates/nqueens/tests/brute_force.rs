@@ -1,4 +1,4 @@
-//! Every method against brute force, on random mixes of every key.
+//! Every method but the colour counter, whose boards are too large, against brute force, on random mixes of every key.
 
 mod reference;
 

@@ -35,10 +35,17 @@ fn every_column_of_the_known_counts_matches() {
     check_counts(4, 1..=15, &[2]);
 }
 
+/// Counts that were stored in format 1 still end by halves.
 #[test]
 #[ignore = "needs ../shared"]
-fn slow_the_counter_matches_to_nineteen() {
-    check_counts(1, 18..=19, &[1, 3]);
+fn slow_the_half_board_counter_matches_to_eighteen() {
+    let known = table("counts.tsv");
+    for (n, simd) in (15..=18).flat_map(|n| Simd::available().map(move |simd| (n, simd))) {
+        let question = Question::new(n).unwrap();
+        let (pieces, mut tally) = (Solver::new(&question).simd(simd).unwrap().pieces_in(1).unwrap(), 0);
+        pieces.run(std::iter::once(0..pieces.len()), |_, more| tally += more);
+        assert_eq!(pieces.solutions(tally).to_string(), known[n][1], "n = {n}, {simd}");
+    }
 }
 
 #[derive(serde::Deserialize)]

@@ -68,9 +68,10 @@ fn every_method_stops_when_told_and_claims_nothing() {
 fn a_count_stopped_again_and_again_resumes_exactly() {
     let mut completion = Question::new(13).unwrap();
     completion.block(3, 4).unwrap();
-    for question in
-        [question(13, Variant::Classic, true), question(14, Variant::Superqueens, true), completion]
-    {
+    let mut by_colors = Question::new(15).unwrap();
+    (0..15).for_each(|row| _ = by_colors.block(row, row * 4 % 15).unwrap());
+    let classes = [question(13, Variant::Classic, true), question(14, Variant::Superqueens, true)];
+    for question in classes.into_iter().chain([completion, by_colors]) {
         let whole = Solver::new(&question).pieces().unwrap();
         let (mut finished, mut tally, asked) = (vec![false; whole.len() as usize], 0, AtomicUsize::new(0));
         for round in 0.. {
@@ -186,9 +187,9 @@ fn a_drawing_is_read_however_it_is_spaced() {
     }
 }
 
-/// Stored tallies depend on these. If this test must change, so must `Pieces::FORMAT`.
+/// Stored tallies depend on these.
 #[test]
-fn pieces_keep_their_meaning() {
+fn pieces_of_format_1_keep_their_meaning() {
     let mut completion = Question::new(14).unwrap();
     completion.place(5, 5).unwrap();
     let mut crowded = Question::new(16).unwrap();
@@ -205,13 +206,13 @@ fn pieces_keep_their_meaning() {
         crowded,
     ];
     let sample = |question: &Question| {
-        let pieces = Solver::new(question).pieces().unwrap();
+        let pieces = Solver::new(question).pieces_in(1).unwrap();
+        assert_eq!(pieces.format(), 1);
         let (start, mut tally) = (pieces.len() / 3, 0);
         let length = if question.n() < 20 { pieces.len() / 2 } else { 2 };
         pieces.run(std::iter::once(start..start + length), |_, more| tally += more);
         (pieces.len(), tally)
     };
-    assert_eq!(nqueens::Pieces::FORMAT, 1);
     let pinned = [
         (924, 8554),
         (3234, 55_832),

@@ -171,6 +171,7 @@ fn comment_on(report: &Report, layout: &Layout, has_limit: bool) {
     }
     report.error.iter().for_each(|error| Console.tell(format_args!("error: {error}")));
     report.warning.iter().for_each(|warning| Console.warn(warning));
+    report.note.iter().for_each(|note| Console.tell_after(note));
     if let Some(cause) = report.doubt.as_ref().filter(|_| layout.format != Format::Text) {
         Console.warn(format_args!("nothing is proved: {cause}"));
     }

@@ -83,6 +83,13 @@ impl Console {
         lock(&SCREEN).tell(&format!("{line}\n"));
     }
 
+    /// Writes a line to standard error that follows the results so far.
+    pub(crate) fn tell_after(self, line: impl Display) {
+        // What can't be written stays in the buffer, and the next flush reports it.
+        _ = lock(&SCREEN).out.flush();
+        self.tell(line);
+    }
+
     /// Tells a warning, unless it has been told.
     pub(crate) fn warn(self, warning: impl Display) {
         if lock(&SCREEN).warnings.insert(warning.to_string()) {

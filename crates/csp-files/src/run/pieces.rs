@@ -27,6 +27,27 @@ pub trait Pieces: Sync {
         1
     }
 
+    /// An estimate of the share of the work that is in some pieces, from 0 to 1.
+    fn share(&self, pieces: Range<u64>) -> f64 {
+        (pieces.end - pieces.start) as f64 / self.total() as f64
+    }
+
+    /// Called before `ranges` are run.
+    ///
+    /// # Errors
+    /// If they can't be, as for lack of memory.
+    fn prepare(&self, _ranges: &[Range<u64>]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Tests the sum of every piece's tally, and says what test it has passed, if there is one.
+    ///
+    /// # Errors
+    /// If the sum is wrong.
+    fn check(&self, _tally: u128) -> Result<Option<String>, Error> {
+        Ok(None)
+    }
+
     /// The count, from the sum of every piece's tally. From fewer pieces, a lower bound.
     fn solutions(&self, tally: u128) -> u128 {
         tally
@@ -62,11 +83,8 @@ impl Run<'_> {
         let (total, started) = (pieces.total(), Instant::now());
         let (mut count, earlier) = match self.stored(Entry::clone) {
             None => {
-                let left = stretches(pieces, keeper.units);
-                (
-                    PieceCount { numbering: pieces.numbering(), pieces: total, left, tally: 0 },
-                    Effort::default(),
-                )
+                let (numbering, left) = (pieces.numbering(), stretches(pieces, keeper.units));
+                (PieceCount { numbering, pieces: total, left, tally: 0, counted: 0 }, Effort::default())
             }
             Some(Entry { state: State::Pieces(count), effort }) => (count, effort),
             Some(_) => return Err(keeper.refusal(OTHER_GOAL)),
@@ -79,8 +97,13 @@ impl Run<'_> {
             state: State::Pieces(count.clone()),
             effort: effort.clone(),
         };
-        let share_done = |entry: &Entry| 1.0 - entry.state.left() as f64 / total as f64;
-        let head_start = share_done(&entry(&count, &effort));
+        let share_done = |count: &PieceCount| {
+            1.0 - count.left.iter().map(|range| pieces.share(range.clone())).sum::<f64>()
+        };
+        let head_start = share_done(&count);
+        if keeper.units.is_none() {
+            pieces.prepare(&count.left)?;
+        }
         if !self.has_stored() {
             keeper.record(self.index, entry(&count, &effort));
         }
@@ -90,18 +113,20 @@ impl Run<'_> {
                 count.add(done, tally);
                 effort.seconds = earlier.seconds + started.elapsed().as_secs_f64();
                 let entry = entry(&count, &effort);
-                let (count, fraction) = (pieces.solutions(count.tally), Some(share_done(&entry)));
+                let (count, fraction) = (pieces.solutions(count.tally), Some(share_done(&count)));
                 control.publish(Progress { count, fraction, head_start, ..Progress::default() });
                 keeper.record(index, entry);
             });
         }
         let complete = count.left.is_empty();
         let report = Report::new(Goal::Count, pieces.engine(), pieces.solutions(count.tally), complete);
-        Ok(Report { stats: effort.stats(), stop: self.stop().filter(|_| !complete), ..report })
+        // A unit's tally is only part of the sum.
+        let note = if complete && count.counted == total { pieces.check(count.tally)? } else { None };
+        Ok(Report { note, stats: effort.stats(), stop: self.stop().filter(|_| !complete), ..report })
     }
 }
 
-/// All the pieces, in as many ranges for each of `units`.
+/// All the pieces, in as many ranges of about equal work for each of `units`.
 fn stretches(pieces: &dyn Pieces, units: Option<usize>) -> Vec<Range<u64>> {
     let total = pieces.total();
     let shortest = pieces.shortest_stretch().max(1);
@@ -109,6 +134,17 @@ fn stretches(pieces: &dyn Pieces, units: Option<usize>) -> Vec<Range<u64>> {
         let most = PARTS_PER_UNIT.min(MOST_PARTS / units) as u64;
         (units as u64 * (total / shortest / units as u64).clamp(1, most)).min(total)
     });
-    let edge = |at: u64| (u128::from(total) * u128::from(at) / u128::from(count)) as u64;
-    (0..count).map(|at| edge(at)..edge(at + 1)).collect()
+    let mut edges = vec![0];
+    for at in 1..count {
+        // The first piece by which enough work is done. Each range gets one at least.
+        let mut candidates = edges[edges.len() - 1] + 1..total - (count - at);
+        while !candidates.is_empty() {
+            let middle = candidates.start.midpoint(candidates.end);
+            let is_enough = pieces.share(0..middle) >= at as f64 / count as f64;
+            candidates = if is_enough { candidates.start..middle } else { middle + 1..candidates.end };
+        }
+        edges.push(candidates.start);
+    }
+    edges.push(total);
+    edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }

@@ -29,7 +29,9 @@ impl Saved {
                 continue;
             };
             match (&mut sum.state, entry.state) {
-                (State::Pieces(sum), State::Pieces(more)) => sum.tally += more.tally,
+                (State::Pieces(sum), State::Pieces(more)) => {
+                    (sum.tally, sum.counted) = (sum.tally + more.tally, sum.counted + more.counted);
+                }
                 (State::Tree(sum), State::Tree(more)) => sum.count += more.count,
                 _ => return Err(Error::failure("the units' results are of different kinds")),
             }
@@ -51,7 +53,7 @@ fn deal(state: State, dealer: &mut impl Iterator<Item = usize>) -> Vec<(usize, S
     }
     match state {
         State::Pieces(PieceCount { numbering, pieces, left, .. }) => {
-            let share = |left| State::Pieces(PieceCount { numbering, pieces, left, tally: 0 });
+            let share = |left| State::Pieces(PieceCount { numbering, pieces, left, tally: 0, counted: 0 });
             hands(left.into_iter(), dealer).into_iter().map(|(unit, left)| (unit, share(left))).collect()
         }
         State::Tree(TreeCount { variables, left, .. }) if !left.is_empty() => {

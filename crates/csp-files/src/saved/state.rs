@@ -80,6 +80,9 @@ pub(crate) struct PieceCount {
     /// In order.
     pub(crate) left: Vec<Range<u64>>,
     pub(crate) tally: u128,
+    /// How many pieces the tally is of. Files of the first release lack it.
+    #[serde(default)]
+    pub(crate) counted: u64,
 }
 
 impl PieceCount {
@@ -89,6 +92,7 @@ impl PieceCount {
         let rest = [self.left[at].start..done.start, done.end..self.left[at].end];
         self.left.splice(at..=at, rest.into_iter().filter(|range| !range.is_empty()));
         self.tally += tally;
+        self.counted += done.end - done.start;
     }
 }
 

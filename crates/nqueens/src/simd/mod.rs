@@ -62,6 +62,19 @@ impl Simd {
         self.try_run(kernel).expect("the solver accepts only instruction sets that the processor has")
     }
 
+    /// What [`Simd::run_eight`] uses.
+    pub(crate) fn with_eight_lanes(self) -> Simd {
+        if self == Simd::Scalar { self } else { Simd::Avx2 }
+    }
+
+    pub(crate) fn run_eight<K: EightLaneKernel>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(lanes) = x86::Avx2::detect().filter(|_| self != Simd::Scalar) {
+            return kernel.run(lanes);
+        }
+        kernel.run(Portable::<4, 8>)
+    }
+
     fn try_run<K: Kernel>(self, kernel: K) -> Option<K::Output> {
         match self {
             Simd::Scalar => Some(kernel.run(Portable::<2, 4>)),
@@ -124,6 +137,8 @@ pub(crate) trait Lanes: Copy {
 
     fn splat32(self, word: u32) -> Self::Narrow;
     fn load32(self, from: &[u32]) -> Self::Narrow;
+    fn store32(self, a: Self::Narrow, to: &mut [u32]);
+    fn add32(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
     fn and32(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
     /// `a & !b`
     fn and_not32(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
@@ -143,6 +158,31 @@ pub(crate) trait Lanes: Copy {
     fn select_zero32(self, a: Self::Narrow) -> (Self::Selection, usize);
     /// Packs the selected `values` at the start of `to`. It may overwrite a whole vector's width.
     fn compress32(self, selection: Self::Selection, values: Self::Narrow, to: &mut [u32]);
+}
+
+/// What the colour counter needs besides. It is written for vectors of eight words.
+pub(crate) trait EightLanes: Lanes {
+    /// The top bit of each lane.
+    fn signs32(self, a: Self::Narrow) -> u8;
+    /// In each byte, the number of bits set in its low nibble; and the same for its high nibble.
+    fn count_nibbles(self, a: Self::Narrow) -> [Self::Narrow; 2];
+    /// Byte by byte, stopping at 255.
+    fn saturating_add8(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
+    fn wrapping_add8(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
+    fn max8(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
+    /// A bit for each byte that is the same in both.
+    fn equal8(self, a: Self::Narrow, b: Self::Narrow) -> u32;
+    /// In each lane, the sum of the products of its four bytes.
+    fn multiply8(self, a: Self::Narrow, b: Self::Narrow) -> Self::Narrow;
+    fn load_halves(self, low: &[u8; 16], high: &[u8; 16]) -> Self::Narrow;
+    /// Transposes the low halves as a square of bytes, and the high halves as another.
+    fn transpose_halves(self, lines: [Self::Narrow; 16]) -> [Self::Narrow; 16];
+}
+
+/// A closure that is generic over [`EightLanes`].
+pub(crate) trait EightLaneKernel {
+    type Output;
+    fn run<L: EightLanes>(self, lanes: L) -> Self::Output;
 }
 
 /// Runs a kernel on every instruction set of this processor, and at every width in plain Rust.

@@ -2,7 +2,9 @@
 
 use std::array::from_fn;
 
-use super::Lanes;
+use bytemuck::cast;
+
+use super::{EightLanes, Lanes};
 
 /// `W` lanes of 64 bits, or `N` of 32.
 #[derive(Clone, Copy)]
@@ -43,6 +45,7 @@ impl<const W: usize, const N: usize, const POPCOUNT: bool> Lanes for Portable<W,
     }
 
     lane_by_lane! { Narrow:
+        add32 = |a, b| a.wrapping_add(b);
         and32 = |a, b| a & b;
         and_not32 = |a, b| a & !b;
         or32 = |a, b| a | b;
@@ -108,6 +111,11 @@ impl<const W: usize, const N: usize, const POPCOUNT: bool> Lanes for Portable<W,
     }
 
     #[inline(always)]
+    fn store32(self, a: [u32; N], to: &mut [u32]) {
+        to[..N].copy_from_slice(&a);
+    }
+
+    #[inline(always)]
     fn shl32(self, a: [u32; N], by: u32) -> [u32; N] {
         from_fn(|lane| a[lane] << by)
     }
@@ -144,5 +152,79 @@ impl<const W: usize, const N: usize, const POPCOUNT: bool> Lanes for Portable<W,
         for lane in 0..N {
             to[places[lane]] = values[lane];
         }
+    }
+}
+
+#[inline(always)]
+fn byte_by_byte(a: [u32; 8], b: [u32; 8], operation: impl Fn(u8, u8) -> u8) -> [u32; 8] {
+    let (mut a, b): ([u8; 32], [u8; 32]) = (cast(a), cast(b));
+    a.iter_mut().zip(b).for_each(|(a, b)| *a = operation(*a, b));
+    cast(a)
+}
+
+impl EightLanes for Portable<4, 8> {
+    #[inline(always)]
+    fn signs32(self, a: [u32; 8]) -> u8 {
+        (0..8).map(|lane| (a[lane] >> 31) << lane).sum::<u32>() as u8
+    }
+
+    #[inline(always)]
+    fn count_nibbles(self, a: [u32; 8]) -> [[u32; 8]; 2] {
+        let pairs: [u32; 8] = from_fn(|lane| a[lane] - (a[lane] >> 1 & 0x5555_5555));
+        let nibbles: [u32; 8] =
+            from_fn(|lane| (pairs[lane] & 0x3333_3333) + (pairs[lane] >> 2 & 0x3333_3333));
+        [from_fn(|lane| nibbles[lane] & 0x0F0F_0F0F), from_fn(|lane| nibbles[lane] >> 4 & 0x0F0F_0F0F)]
+    }
+
+    #[inline(always)]
+    fn saturating_add8(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
+        byte_by_byte(a, b, u8::saturating_add)
+    }
+
+    #[inline(always)]
+    fn wrapping_add8(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
+        byte_by_byte(a, b, u8::wrapping_add)
+    }
+
+    #[inline(always)]
+    fn max8(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
+        byte_by_byte(a, b, u8::max)
+    }
+
+    #[inline(always)]
+    fn equal8(self, a: [u32; 8], b: [u32; 8]) -> u32 {
+        if a == b {
+            return u32::MAX;
+        }
+        let (a, b): ([u8; 32], [u8; 32]) = (cast(a), cast(b));
+        (0..32).map(|byte| u32::from(a[byte] == b[byte]) << byte).sum()
+    }
+
+    #[inline(always)]
+    fn multiply8(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
+        let product = |lane: usize, shift: u32| (a[lane] >> shift & 255) * (b[lane] >> shift & 255);
+        from_fn(|lane| product(lane, 0) + product(lane, 8) + product(lane, 16) + product(lane, 24))
+    }
+
+    #[inline(always)]
+    fn load_halves(self, low: &[u8; 16], high: &[u8; 16]) -> [u32; 8] {
+        cast([*low, *high])
+    }
+
+    #[inline(always)]
+    fn transpose_halves(self, lines: [[u32; 8]; 16]) -> [[u32; 8]; 16] {
+        // Four perfect shuffles swap the four bits of a byte's line with those of its place. Compilers know them.
+        let mut lines: [[[u8; 16]; 2]; 16] = cast(lines);
+        for _ in 0..4 {
+            let before = lines;
+            for (i, half) in (0..8).flat_map(|i| [(i, 0), (i, 1)]) {
+                let mut shuffled = [0; 32];
+                for (at, pair) in shuffled.as_chunks_mut().0.iter_mut().enumerate() {
+                    *pair = [before[i][half][at], before[i + 8][half][at]];
+                }
+                [lines[2 * i][half], lines[2 * i + 1][half]] = cast(shuffled);
+            }
+        }
+        cast(lines)
     }
 }

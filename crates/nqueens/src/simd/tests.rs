@@ -1,7 +1,9 @@
+use std::array::from_fn;
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Kernel, Lanes, on_every_width};
+use super::{EightLaneKernel, EightLanes, Kernel, Lanes, Simd, on_every_width};
 
 /// Checks each operation against integer arithmetic, on words that are often zero.
 #[derive(Clone)]
@@ -64,6 +66,7 @@ fn check_narrow<L: Lanes>(l: L, a: &[u32], b: &[u32], by: u32) {
     check(l.and32(x, y), &|a, b| a & b);
     check(l.and_not32(x, y), &|a, b| a & !b);
     check(l.or32(x, y), &|a, b| a | b);
+    check(l.add32(x, y), &u32::wrapping_add);
     check(l.sub32(x, y), &u32::wrapping_sub);
     check(l.min32(x, y), &u32::min);
     check(l.shl32(x, by), &|a, _| a << by);
@@ -80,4 +83,47 @@ fn check_narrow<L: Lanes>(l: L, a: &[u32], b: &[u32], by: u32) {
 #[test]
 fn every_operation_matches_integer_arithmetic() {
     on_every_width(EveryOperation);
+}
+
+struct EveryByteOperation;
+
+impl EightLaneKernel for EveryByteOperation {
+    type Output = ();
+
+    fn run<L: EightLanes>(self, l: L) {
+        let mut random = Pcg64Mcg::seed_from_u64(2);
+        let load = |bytes: &[u8; 32]| l.load_halves(&bytes.as_chunks().0[0], &bytes.as_chunks().0[1]);
+        let words = |vector| {
+            let mut words = [0u32; 8];
+            l.store32(vector, &mut words);
+            words
+        };
+        let bytes = |vector| -> [u8; 32] { bytemuck::cast(words(vector)) };
+        for _ in 0..200 {
+            let lines: [[u8; 32]; 16] = random.random();
+            let (a, b) = (lines[0], from_fn(|at| lines[usize::from(lines[2][at] % 2)][at]));
+            let (x, y) = (load(&a), load(&b));
+            let check =
+                |vector, byte: fn(u8, u8) -> u8| assert_eq!(bytes(vector), from_fn(|at| byte(a[at], b[at])));
+            check(l.saturating_add8(x, y), u8::saturating_add);
+            check(l.wrapping_add8(x, y), u8::wrapping_add);
+            check(l.max8(x, y), u8::max);
+            check(l.count_nibbles(x)[0], |a, _| (a % 16).count_ones() as u8);
+            check(l.count_nibbles(x)[1], |a, _| (a / 16).count_ones() as u8);
+            assert_eq!(l.equal8(x, y), (0..32).map(|at| u32::from(a[at] == b[at]) << at).sum::<u32>());
+            assert_eq!(l.signs32(x), (0..8).map(|lane| ((words(x)[lane] >> 31) as u8) << lane).sum::<u8>());
+            let product = |at: usize| u32::from(a[at]) * u32::from(b[at]);
+            assert_eq!(
+                words(l.multiply8(x, y)),
+                from_fn(|lane| (4 * lane..4 * lane + 4).map(product).sum::<u32>())
+            );
+            let transposed = l.transpose_halves(lines.each_ref().map(load)).map(bytes);
+            assert_eq!(transposed, from_fn(|line| from_fn(|at| lines[at % 16][at / 16 * 16 + line])));
+        }
+    }
+}
+
+#[test]
+fn every_operation_on_bytes_matches_integer_arithmetic() {
+    Simd::available().for_each(|simd| simd.run_eight(EveryByteOperation));
 }

@@ -6,7 +6,7 @@
 
 use std::arch::x86_64::*;
 
-use super::Lanes;
+use super::{EightLanes, Lanes};
 
 macro_rules! methods {
     ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
@@ -123,6 +123,8 @@ impl Lanes for Avx2 {
 
         fn splat32(word: u32) -> __m256i { _mm256_set1_epi32(word as i32) }
         fn load32(from: &[u32]) -> __m256i { _mm256_loadu_si256(from[..8].as_ptr().cast()) }
+        fn store32(a: __m256i, to: &mut [u32]) { _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), a) }
+        fn add32(a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi32(a, b) }
         fn and32(a: __m256i, b: __m256i) -> __m256i { _mm256_and_si256(a, b) }
         fn and_not32(a: __m256i, b: __m256i) -> __m256i { _mm256_andnot_si256(b, a) }
         fn or32(a: __m256i, b: __m256i) -> __m256i { _mm256_or_si256(a, b) }
@@ -149,6 +151,42 @@ impl Lanes for Avx2 {
         }
         fn compress32(packing: __m256i, values: __m256i, to: &mut [u32]) {
             _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), permute(values, packing));
+        }
+    }
+}
+
+impl EightLanes for Avx2 {
+    methods! {
+        fn signs32(a: __m256i) -> u8 { _mm256_movemask_ps(_mm256_castsi256_ps(a)) as u8 }
+        fn count_nibbles(a: __m256i) -> [__m256i; 2] {
+            let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(NIBBLE_ONES.as_ptr().cast()));
+            let nibble = _mm256_set1_epi8(15);
+            let low = _mm256_shuffle_epi8(table, _mm256_and_si256(a, nibble));
+            [low, _mm256_shuffle_epi8(table, _mm256_and_si256(_mm256_srli_epi16(a, 4), nibble))]
+        }
+        fn saturating_add8(a: __m256i, b: __m256i) -> __m256i { _mm256_adds_epu8(a, b) }
+        fn wrapping_add8(a: __m256i, b: __m256i) -> __m256i { _mm256_add_epi8(a, b) }
+        fn max8(a: __m256i, b: __m256i) -> __m256i { _mm256_max_epu8(a, b) }
+        fn equal8(a: __m256i, b: __m256i) -> u32 { _mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)) as u32 }
+        fn multiply8(a: __m256i, b: __m256i) -> __m256i {
+            let low = _mm256_set1_epi16(255);
+            let even = _mm256_madd_epi16(_mm256_and_si256(a, low), _mm256_and_si256(b, low));
+            _mm256_add_epi32(even, _mm256_madd_epi16(_mm256_srli_epi16(a, 8), _mm256_srli_epi16(b, 8)))
+        }
+        fn load_halves(low: &[u8; 16], high: &[u8; 16]) -> __m256i {
+            _mm256_loadu2_m128i(high.as_ptr().cast(), low.as_ptr().cast())
+        }
+        fn transpose_halves(lines: [__m256i; 16]) -> [__m256i; 16] {
+            // Four perfect shuffles swap the four bits of a byte's line with those of its place.
+            let mut lines = lines;
+            for _ in 0..4 {
+                let before = lines;
+                for i in 0..8 {
+                    lines[2 * i] = _mm256_unpacklo_epi8(before[i], before[i + 8]);
+                    lines[2 * i + 1] = _mm256_unpackhi_epi8(before[i], before[i + 8]);
+                }
+            }
+            lines
         }
     }
 }
@@ -222,6 +260,8 @@ impl<const POPCOUNT: bool> Lanes for Avx512<POPCOUNT> {
 
         fn splat32(word: u32) -> __m512i { _mm512_set1_epi32(word as i32) }
         fn load32(from: &[u32]) -> __m512i { _mm512_loadu_si512(from[..16].as_ptr().cast()) }
+        fn store32(a: __m512i, to: &mut [u32]) { _mm512_storeu_si512(to[..16].as_mut_ptr().cast(), a) }
+        fn add32(a: __m512i, b: __m512i) -> __m512i { _mm512_add_epi32(a, b) }
         fn and32(a: __m512i, b: __m512i) -> __m512i { _mm512_and_si512(a, b) }
         fn and_not32(a: __m512i, b: __m512i) -> __m512i { _mm512_andnot_si512(b, a) }
         fn or32(a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }

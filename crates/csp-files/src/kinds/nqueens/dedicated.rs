@@ -8,21 +8,22 @@ use csp_core::IntVar;
 use csp_problem::spelling::same_name;
 use csp_problem::{Array, Goal};
 use nqueens::output::{self, Leetcode};
-use nqueens::{Method, Question, Simd, Solver};
+use nqueens::{Method, Question, SelfCheck, Simd, Solver};
 
 use super::text_board;
 use crate::{Error, Format, Layout, Pieces, Report, Run, Solution};
 
-/// The counter's neighbouring pieces share work, much of which a shorter stretch would do again.
+/// A count that is neither saved nor split tells of its check from this size on. Smaller ones are over at once.
+const LARGE_N: usize = 18;
+/// The half-board counter's neighbouring pieces share work, much of which a shorter stretch would do again.
 const SHORTEST_STRETCH: u64 = 256;
 
 /// `None` if the generic engine should answer after all.
 pub(super) fn answer(question: &Question, run: &mut Run) -> Result<Option<Report>, Error> {
     let (cancel, progress) = (run.cancel_flag(), run.progress());
-    let stop = || cancel.is_cancelled();
     let progress = |now: nqueens::Progress| progress(now.count, now.fraction);
     let (goal, limit) = (run.goal(), run.limit().map(u128::from));
-    let mut solver = Solver::new(question).seed(run.seed()).stop_when(&stop).on_progress(&progress);
+    let mut solver = Solver::new(question).seed(run.seed()).cancel_on(&cancel).on_progress(&progress);
     solver = run.threads().into_iter().fold(solver, Solver::threads);
     solver = limit.into_iter().fold(solver, Solver::limit);
     if let Some(typed) = run.instruction_set() {
@@ -30,11 +31,12 @@ pub(super) fn answer(question: &Question, run: &mut Run) -> Result<Option<Report
         solver = chosen.map_err(|error| run.blame("search.simd", error))?;
     }
     if run.allows_pieces() {
-        let pieces = solver.pieces().map_err(|error| run.error("problem.n", error))?;
+        let format = run.stored_numbering().unwrap_or(nqueens::Pieces::FORMAT);
+        let pieces = solver.pieces_in(format).map_err(|error| run.error("problem.n", error))?;
         // Such a count is a single piece, but the engine can stop anywhere in it.
         return (pieces.method() != Method::Generic).then(|| run.count_pieces(&pieces)).transpose();
     }
-    let mut warning = None;
+    let (mut warning, mut note) = (None, None);
     let (method, count, complete) = if goal == Goal::First {
         let first = solver.first();
         if let Some(board) = &first.board {
@@ -44,7 +46,9 @@ pub(super) fn answer(question: &Question, run: &mut Run) -> Result<Option<Report
         (first.method, first.board.is_some().into(), first.refuted)
     } else {
         let outcome = if goal == Goal::Count { solver.count().map(Ok) } else { list(question, &solver, run) };
-        let outcome = outcome.map_err(|error| run.error("problem.n", error))??;
+        let outcome =
+            outcome.map_err(|error| failure(&error).unwrap_or_else(|| run.error("problem.n", error)))??;
+        note = outcome.check.filter(|_| question.n() >= LARGE_N).map(passed);
         warning = outcome.is_out_of_order.then(|| {
             "the lexicographically first boards are out of reach, so these came in another fixed order"
                 .to_owned()
@@ -53,8 +57,26 @@ pub(super) fn answer(question: &Question, run: &mut Run) -> Result<Option<Report
     };
     let mut report = Report::new(goal, method, count, complete);
     let has_enough = if goal == Goal::First { count > 0 } else { Some(count) == limit };
-    (report.warning, report.stop) = (warning, run.stop().filter(|_| !complete && !has_enough));
+    (report.warning, report.note) = (warning, note);
+    report.stop = run.stop().filter(|_| !complete && !has_enough);
     Ok(Some(report))
+}
+
+/// The error for what went wrong, unless the question itself is at fault.
+fn failure(error: &nqueens::Error) -> Option<Error> {
+    let hint = match error {
+        nqueens::Error::TooLittleMemory { threads: 1, .. } => "give it more; Slurm's option is --mem",
+        nqueens::Error::TooLittleMemory { .. } => "give it more, or fewer --threads",
+        nqueens::Error::FailedCheck { .. } => {
+            "a machine or csp has miscounted: count again, from the start, and please report it"
+        }
+        _ => return None,
+    };
+    Some(Error::failure(error).hint(hint))
+}
+
+fn passed(check: SelfCheck) -> String {
+    format!("checked: {check}")
 }
 
 fn instruction_set(typed: &str) -> Result<Simd, Error> {
@@ -66,7 +88,7 @@ fn instruction_set(typed: &str) -> Result<Simd, Error> {
 
 impl Pieces for nqueens::Pieces<'_> {
     fn numbering(&self) -> u32 {
-        Self::FORMAT
+        self.format()
     }
 
     fn total(&self) -> u64 {
@@ -78,7 +100,26 @@ impl Pieces for nqueens::Pieces<'_> {
     }
 
     fn shortest_stretch(&self) -> u64 {
-        if matches!(self.method(), Method::Counter(_)) { SHORTEST_STRETCH } else { 1 }
+        match self.method() {
+            // Each stretch grows its trees again, and the shares are good enough for one to make a unit.
+            Method::ColorCounter(_) => u64::MAX,
+            Method::Counter(_) => SHORTEST_STRETCH,
+            _ => 1,
+        }
+    }
+
+    fn share(&self, pieces: Range<u64>) -> f64 {
+        Self::share(self, pieces)
+    }
+
+    fn prepare(&self, ranges: &[Range<u64>]) -> Result<(), Error> {
+        self.check_memory(ranges).map_err(|error| failure(&error).unwrap_or_else(|| Error::failure(error)))
+    }
+
+    fn check(&self, tally: u128) -> Result<Option<String>, Error> {
+        let check = Self::check(self, tally)
+            .map_err(|error| failure(&error).unwrap_or_else(|| Error::failure(error)));
+        Ok(check?.map(passed))
     }
 
     fn solutions(&self, tally: u128) -> u128 {
