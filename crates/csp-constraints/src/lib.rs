@@ -20,9 +20,11 @@
 //! Arguments that don't fit together, such as lists of different lengths, are an error when the model is solved.
 
 mod arithmetic;
+mod composed;
 mod counting;
 mod distinct;
 mod extension;
+mod graph;
 mod lex;
 mod linear;
 mod logic;
@@ -30,9 +32,14 @@ mod scheduling;
 mod supports;
 
 pub use arithmetic::{abs, divide, maximum, minimum, power, remainder, times};
+pub use composed::{
+    all_different_except, bin_packing_load, nvalue, optional_cumulative, optional_disjunctive,
+    value_precede_chain,
+};
 pub use counting::{count, count_true, global_cardinality};
 pub use distinct::{all_different, circuit, inverse, permutation};
 pub use extension::{Automaton, element, regular, table};
+pub use graph::{connected, grid_edges, subcircuit};
 pub use lex::{lex_less, lex_less_equal};
 pub use linear::{Compare, Linear};
 pub use logic::{clause, conditional, implies, member, parity, reify, shared_with_strength, with_strength};

@@ -2,8 +2,8 @@
 
 use csp_constraints::with_strength;
 use csp_constraints::{
-    Automaton, all_different, circuit, count, cumulative, diffn, disjunctive, disjunctive_strict,
-    global_cardinality, inverse, lex_less, lex_less_equal, member, regular, table,
+    Automaton, all_different, circuit, connected, count, cumulative, diffn, disjunctive, disjunctive_strict,
+    global_cardinality, inverse, lex_less, lex_less_equal, member, regular, subcircuit, table,
 };
 use csp_core::{IntVar, Strength, ValueSet};
 use csp_problem::spelling::excerpt;
@@ -46,6 +46,18 @@ impl Lowering<'_> {
             "circuit" => {
                 let [successors] = self.lists(a, 1 + usize::from(is_own))?;
                 self.state(a, circuit(shifted(successors, first_index(1)?)))
+            }
+            "subcircuit" => {
+                let [successors] = self.lists(a, 1 + usize::from(is_own))?;
+                self.state(a, subcircuit(shifted(successors, first_index(1)?)))
+            }
+            "connected" if is_own => {
+                let ([nodes], ends) = (self.lists(a, 2)?, a.ints(1)?);
+                let edge = |ends: &[i64]| {
+                    [0, 1]
+                        .map(|end| ends.get(end).and_then(|&node| node.try_into().ok()).unwrap_or(usize::MAX))
+                };
+                self.state(a, connected(nodes, ends.chunks(2).map(edge).collect()))
             }
             "inverse" => {
                 let [forward, backward] = self.lists(a, if is_own { 4 } else { 2 })?;

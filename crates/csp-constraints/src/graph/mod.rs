@@ -1,0 +1,7 @@
+//! Constraints on graphs.
+
+mod connected;
+mod subcircuit;
+
+pub use connected::{connected, grid_edges};
+pub use subcircuit::subcircuit;
