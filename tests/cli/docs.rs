@@ -74,7 +74,9 @@ fn the_language_page_runs() {
 
 #[test]
 fn the_tutorials_run() {
-    ["queens", "puzzle", "heuristic"].into_iter().for_each(|user| run(&format!("docs/tutorial-{user}.md")));
+    ["queens", "puzzle", "rota", "heuristic"]
+        .into_iter()
+        .for_each(|user| run(&format!("docs/tutorial-{user}.md")));
 }
 
 #[test]

@@ -97,13 +97,13 @@ fn a_bad_declaration_is_named() {
     for (tables, word) in [
         ("[define]\n'f(a)' = 'g(a)'\n'g(a)' = 'f(a)'", "recursive"),
         ("[parameters]\nx = 1\n[variables]\nx = { domain = 'bool' }", "already taken"),
-        ("[parameters]\nx = 1.5", "whole number"),
+        ("[parameters]\nx = nan", "finite"),
         ("[parameters]\nx = { fiel = 'a' }", "\"file\"?"),
         ("[parameters]\nx = { file = 'no-such.txt' }", "no-such.txt"),
         ("[variables]\nx = { shape = [2] }", "domain"),
         ("[variables]\nx = { shape = [-1], domain = 'bool' }", "-1"),
         ("[variables]\nx = { domain = '0..9223372036854775807' }", "between"),
-        ("output = ['y']\n[variables]\nx = { domain = 'bool' }", "unknown variable"),
+        ("output = ['y']\n[variables]\nx = { domain = 'bool' }", "unknown name"),
     ] {
         solve(&format!("kind = 'model'\n{tables}"), "").assert_refused(&[word]);
     }

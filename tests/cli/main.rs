@@ -5,10 +5,12 @@ mod docs;
 mod editors;
 mod examples;
 mod explain;
+mod generate;
 mod language;
 mod limits;
 mod optimization;
 mod output;
+mod plans;
 #[cfg(unix)]
 mod process;
 mod puzzles;

@@ -57,7 +57,7 @@ fn json_has_every_field_for_every_goal() {
             "{arguments}"
         );
         assert_eq!(result["solutions"].as_array().unwrap().len(), *solutions, "{arguments}");
-        assert_eq!(result.as_object().unwrap().len(), 10);
+        assert_eq!(result.as_object().unwrap().len(), 12);
         for field in ["nodes", "failures", "dead_ends", "profile", "propagations", "seconds"] {
             assert!(!result["stats"][field].is_null(), "{field}");
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use csp_core::{Method, Outcome, Stats, Stop, ValueSet, Verdict};
-use csp_problem::{Array, Claim, Goal, Puzzle};
+use csp_problem::{Array, Claim, Fraction, Goal, Puzzle, Rank};
 
 /// What happens in the run of one puzzle. Its last event is [`Finished`](Self::Finished).
 #[derive(Clone, Debug)]
@@ -43,6 +43,8 @@ pub struct Standing {
     pub objective: Option<i64>,
     /// A value of the objective that no solution beats.
     pub bound: Option<i64>,
+    /// Turns those two into the user's first goal.
+    pub rank: Rank,
     /// The time since the [`Control`](crate::Control) was made.
     pub elapsed: Duration,
 }
@@ -50,8 +52,14 @@ pub struct Standing {
 impl Standing {
     /// How far from optimal the best solution can be: |objective - bound| / max(1, |objective|).
     pub fn gap(&self) -> Option<f64> {
-        let (objective, bound) = self.objective.zip(self.bound)?;
-        Some(objective.abs_diff(bound) as f64 / objective.unsigned_abs().max(1) as f64)
+        let steps = |value: i64| Rank { denominator: 1, ..self.rank }.show(value).parts().0;
+        let (objective, bound) = (steps(self.objective?), steps(self.bound?));
+        Some(objective.abs_diff(bound) as f64 / objective.saturating_abs().max(self.rank.denominator) as f64)
+    }
+
+    /// The objective and the bound, in the user's units.
+    pub fn shown(&self) -> [Option<Fraction>; 2] {
+        [self.objective, self.bound].map(|value| Some(self.rank.show(value?)))
     }
 }
 
@@ -63,6 +71,9 @@ pub struct Solution {
     pub(crate) own: usize,
     pub(crate) values: Vec<i64>,
     pub(crate) objective: Option<i64>,
+    /// At least one.
+    pub(crate) ranks: Arc<[Rank]>,
+    pub(crate) broken: Vec<(String, Fraction)>,
 }
 
 impl Solution {
@@ -72,7 +83,14 @@ impl Solution {
     /// If there is not one for each variable.
     pub fn new(arrays: Arc<[Array]>, values: Vec<i64>) -> Self {
         assert_eq!(arrays.iter().map(|array| array.vars.len()).sum::<usize>(), values.len());
-        Self { own: arrays.len(), arrays, values, objective: None }
+        Self {
+            own: arrays.len(),
+            arrays,
+            values,
+            objective: None,
+            ranks: [Rank::default()].into(),
+            broken: Vec::new(),
+        }
     }
 
     /// Each array with its values, the last index running fastest. Those that are no output are among them.
@@ -91,7 +109,22 @@ impl Solution {
         &self.values[..self.arrays[..self.own].iter().map(|array| array.vars.len()).sum()]
     }
 
-    /// The value of the objective, if there is one.
+    /// The value of each goal, in the user's units, the most important first.
+    pub fn goals(&self) -> Vec<Fraction> {
+        self.objective.map_or_else(Vec::new, |value| Rank::show_all(&self.ranks, value))
+    }
+
+    /// Turns the objective into the first of the [goals](Self::goals).
+    pub fn rank(&self) -> Rank {
+        self.ranks[0]
+    }
+
+    /// The soft rules that it breaks, each with its cost.
+    pub fn broken(&self) -> &[(String, Fraction)] {
+        &self.broken
+    }
+
+    /// The value of the model's objective, if there is one: one integer for all the [goals](Self::goals).
     pub fn objective(&self) -> Option<i64> {
         self.objective
     }
@@ -113,6 +146,8 @@ pub struct Report {
     pub objective: Option<i64>,
     /// When optimising, a value of the objective that no solution beats, if one is known.
     pub bound: Option<i64>,
+    /// Turns `objective` and `bound`, which are the model's integers, into the user's first goal.
+    pub rank: Rank,
     /// What ran.
     pub engine: String,
     /// On the generic engine, the kind of search, if there was one.
@@ -155,6 +190,7 @@ impl Report {
             count,
             objective: None,
             bound: None,
+            rank: Rank::default(),
             engine: engine.to_string(),
             method: None,
             stats: Stats::default(),
@@ -202,7 +238,12 @@ impl Report {
 
     /// Where an optimisation stood at the end.
     pub fn standing(&self) -> Standing {
-        Standing { objective: self.objective, bound: self.bound, elapsed: self.stats.elapsed }
+        Standing {
+            objective: self.objective,
+            bound: self.bound,
+            rank: self.rank,
+            elapsed: self.stats.elapsed,
+        }
     }
 
     /// Why the search ended early, in words: "the time limit came first".

@@ -22,7 +22,9 @@ fn contradicts(proof: &Measured, other: &Measured) -> bool {
 fn claim(record: &Record) -> String {
     let Measured { status, count, objective, complete, .. } = &record.result;
     let count = count.map(|count| format!(", count {}{count}", if *complete { "" } else { "at least " }));
-    let objective = objective.map(|objective| format!(", objective {objective}"));
+    let objective = objective.map(|objective| {
+        format!(", objective {}", record.result.first_goal.clone().unwrap_or(objective.to_string()))
+    });
     format!(
         "[{}] says {status}{}{}",
         record.key.setting(""),

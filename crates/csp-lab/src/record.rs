@@ -102,6 +102,9 @@ pub struct Measured {
     pub complete: bool,
     pub count: Option<u128>,
     pub objective: Option<i64>,
+    /// The objective as its user writes it, where `objective` is an integer that stands for decimals or ranked goals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_goal: Option<String>,
     /// Which way the objective is optimised, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_maximized: Option<bool>,
@@ -230,7 +233,11 @@ pub fn runs_csv(records: &[Record], out: impl std::io::Write) -> std::io::Result
         .write_record(["problem", "seed"].into_iter().chain(keys).chain(COLUMNS.split(' ')).map(as_text))?;
     for Record { key, result, version, machine, .. } in records {
         let start = [as_text(&key.problem), key.seed.to_string()];
-        let answer = [as_text(&result.status), cell(result.count), cell(result.objective)];
+        let answer = [
+            as_text(&result.status),
+            cell(result.count),
+            result.first_goal.clone().unwrap_or_else(|| cell(result.objective)),
+        ];
         let cost = [cell(result.nodes), cell(result.failures), format!("{:.6}", result.seconds)];
         let ending = [result.outcome.name().to_owned(), result.complete.to_string()];
         let cells = start.into_iter().chain(key.varied.iter().map(|varied| as_text(&varied.value)));

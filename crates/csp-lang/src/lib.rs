@@ -8,7 +8,7 @@ mod error;
 mod library;
 mod syntax;
 
-pub use compile::{Arguments, Compiler, Data};
+pub use compile::{Arguments, Compiler, Data, Rule, Table};
 pub use error::{Error, Text};
 pub use library::Library;
 

@@ -88,6 +88,47 @@ impl Library {
         let mut library = Self::default();
         library
             .add("all_different(x)", "No two items are equal", |a| Ok(all_different(compared(a)?)))
+            .add("all_different_except(x, values)", "No two items are equal, but for those values", |a| {
+                a.alike(&[0, 1])?;
+                let except = if a.is_list(1) { a.constants(1)? } else { vec![a.constant(1)?] };
+                Ok(csp_constraints::all_different_except(a.vars(0)?, except))
+            })
+            .add("nvalue(n, x)", "x has n different values", |a| {
+                Ok(csp_constraints::nvalue(a.var(0)?, a.vars(1)?))
+            })
+            .add("value_precede_chain(values, x)", "Each value first occurs after the one before", |a| {
+                a.alike(&[0, 1])?;
+                Ok(csp_constraints::value_precede_chain(a.constants(0)?, a.vars(1)?))
+            })
+            .add("bin_packing_load(loads, bins, sizes)", "Each bin's load is the size of its items", |a| {
+                a.indexes(1, 0)?;
+                Ok(csp_constraints::bin_packing_load(a.vars(0)?, a.vars(1)?, a.constants(2)?))
+            })
+            .add("connected(grid)", "The true cells are joined through their sides", |a| {
+                let (height, width) = a.grid_size(0)?;
+                Ok(csp_constraints::connected(a.vars(0)?, csp_constraints::grid_edges(height, width)))
+            })
+            .add("connected(nodes, edges)", "The true nodes are joined through the edges", connected_graph)
+            .add("subcircuit(next)", "Those with next[i] != i form one cycle", |a| {
+                a.indexes(0, 0)?;
+                Ok(csp_constraints::subcircuit(a.vars(0)?))
+            })
+            .add(
+                "cumulative(starts, durations, demands, capacity, present)",
+                "Present tasks never need more than there is",
+                |a| {
+                    Ok(csp_constraints::optional_cumulative(
+                        a.vars(0)?,
+                        a.vars(1)?,
+                        a.vars(2)?,
+                        a.var(3)?,
+                        a.vars(4)?,
+                    ))
+                },
+            )
+            .add("disjunctive(starts, durations, present)", "No two present tasks overlap", |a| {
+                Ok(csp_constraints::optional_disjunctive(a.vars(0)?, a.vars(1)?, a.vars(2)?))
+            })
             .add("all_equal(x)", "All items are equal", |a| Ok(Chain { vars: compared(a)?, gap: None }))
             .add("increasing(x)", "No item is less than the one before", |a| Ok(rising(compared(a)?, 0)))
             .add("strictly_increasing(x)", "Each item is greater than the one before", |a| {
@@ -164,6 +205,16 @@ fn compared(args: &mut Arguments) -> Result<Vec<IntVar>, Error> {
 fn words(args: &mut Arguments) -> Result<[Vec<IntVar>; 2], Error> {
     args.alike_by_place(0, 1)?;
     Ok([args.vars(0)?, args.vars(1)?])
+}
+
+fn connected_graph(args: &mut Arguments) -> Result<impl Constraint + use<>, Error> {
+    args.indexes(1, 0)?;
+    let pair = |row: Vec<i64>| {
+        <[i64; 2]>::try_from(row).ok().map(|pair| pair.map(|node| node.try_into().unwrap_or(usize::MAX)))
+    };
+    let edges = args.rows(1)?.into_iter().map(pair).collect::<Option<_>>();
+    let edges = edges.ok_or_else(|| args.error(1, "each edge must be a pair of indices"))?;
+    Ok(csp_constraints::connected(args.vars(0)?, edges))
 }
 
 fn rows_of_table(args: &mut Arguments) -> Result<impl Constraint + use<>, Error> {

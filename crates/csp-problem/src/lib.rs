@@ -35,6 +35,7 @@ mod explain;
 mod picture;
 mod problem;
 mod puzzle;
+mod score;
 pub mod spelling;
 
 pub use array::{Array, Notation};
@@ -42,3 +43,4 @@ pub use explain::{Explanation, explain};
 pub use picture::Picture;
 pub use problem::{Goal, Problem};
 pub use puzzle::{Board, Claim, Puzzle, ReadError};
+pub use score::{Fraction, Rank, SoftRule};

@@ -52,6 +52,10 @@ pub struct Problem {
     pub model: Model,
     /// The named variables, in the order in which they are printed.
     pub arrays: Vec<Array>,
+    /// The goals that the model's objective stands for, the most important first. With none, it stands for itself.
+    pub ranks: Vec<crate::Rank>,
+    /// The rules that may be broken. Their costs are part of the objective.
+    pub soft_rules: Vec<crate::SoftRule>,
     declared: HashSet<String>,
     constants: Vec<(String, i64)>,
     goal: Option<Goal>,
@@ -92,6 +96,11 @@ impl Problem {
     /// Whether a puzzle may rule out solutions that mirror others: one is enough, and no other rule tells them apart.
     pub fn may_break_symmetry(&self) -> bool {
         self.may_break_symmetry
+    }
+
+    /// Whether its stages must be followed, rather than being advice.
+    pub fn insists_on_stages(&self) -> bool {
+        self.insists_on_stages
     }
 
     /// Whether it is stated to be explained. Any rule may then be dropped, so none may rely on another.

@@ -44,6 +44,13 @@ pub trait Puzzle: Send + Sync + 'static {
         None
     }
 
+    /// A key of `[problem]` and its text, which together give this puzzle with `clues` about its first array. Without
+    /// them, a generated puzzle has its clues as rules.
+    fn with_clues(&self, clues: &[Option<i64>]) -> Option<(&'static str, String)> {
+        let _ = clues;
+        None
+    }
+
     /// A reason, plain without search, that there is no solution: `row 3 has two 7s`.
     fn obstacle(&self) -> Option<String> {
         None

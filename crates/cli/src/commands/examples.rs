@@ -20,6 +20,10 @@ pub(super) const QUEENS: &str = "Examples:
 pub(super) const EXPLAIN: &str = "Examples:
   csp explain puzzle.toml  Names the rules that can't hold together";
 
+pub(super) const GENERATE: &str = "Examples:
+  csp generate --kind sudoku --seed 7  A Sudoku
+  csp generate model.toml --clues x    Gives items of x until one solution is left";
+
 pub(super) const EXPERIMENT: &str = "Examples:
   csp experiment compare.toml --out results  Runs what is missing, and writes results/report.html";
 

@@ -4,6 +4,7 @@ mod examples;
 mod experiment;
 mod flags;
 mod flatzinc;
+mod generate;
 mod merge;
 mod minizinc;
 mod solve;
@@ -58,6 +59,9 @@ enum Command {
         #[command(flatten)]
         flags: Flags,
     },
+    /// Makes a puzzle with one solution and no clue to spare
+    #[command(after_help = examples::GENERATE)]
+    Generate(generate::Command),
     /// Compares settings over problems and seeds, and writes a report
     #[command(after_help = examples::EXPERIMENT)]
     Experiment(experiment::Command),
@@ -110,6 +114,7 @@ fn run(command: Command, registry: &Registry) -> Result<u8, Error> {
         Command::Explain { file, flags } => {
             solve(Question::Explain, Problem::File(file), &Goals::default(), &flags)
         }
+        Command::Generate(command) => command.run(registry, &control),
         Command::Experiment(command) => command.run(registry, &control),
         Command::Split(command) => command.run(registry, &control),
         Command::Work(command) => command.run(registry, &control),

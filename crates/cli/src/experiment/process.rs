@@ -192,6 +192,10 @@ fn measure(job: &Job, reports: &[Report]) -> Result<Measured, Error> {
     measured.complete = reports.iter().all(|report| report.complete);
     measured.count = Some(reports.iter().map(|report| report.count).sum());
     measured.objective = reports.iter().try_fold(0i64, |sum, report| sum.checked_add(report.objective?));
+    measured.first_goal = measured
+        .objective
+        .map(|value| weakest.rank.show(value).to_string())
+        .filter(|_| weakest.rank != csp_problem::Rank::default());
     measured.is_maximized = weakest.is_maximized;
     measured.nodes = total(|report| report.stats.nodes);
     measured.failures = total(|report| report.stats.failures);

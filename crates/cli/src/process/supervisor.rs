@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use csp_core::Stop;
 use csp_files::{Event, Question, Request, Solution, Standing};
 use csp_problem::Goal;
+use csp_problem::Rank;
 
 use super::{CUT_SHORT, Console, Watchdog};
 use crate::{Control, Error, Job, Report};
@@ -23,6 +24,7 @@ struct Current {
     solutions: u128,
     /// The objective of the latest solution or improvement.
     objective: Option<i64>,
+    rank: Rank,
     /// The best solution, until it is part of the answer.
     best: Option<Solution>,
     /// Set once it is known to be an optimisation.
@@ -43,6 +45,11 @@ struct Results<Sink> {
 impl<Sink: FnMut(usize, Event) -> Result<(), Error>> Results<Sink> {
     fn accept(&mut self, index: usize, event: Event) -> Result<(), Error> {
         let current = &mut self.current;
+        match &event {
+            Event::Improvement(_, standing) | Event::Bound(standing) => current.rank = standing.rank,
+            Event::Solution(solution) => current.rank = solution.rank(),
+            _ => {}
+        }
         match &event {
             Event::Improvement(solution, standing) => {
                 (current.best, current.standing) = (Some(solution.clone()), Some(*standing))
@@ -85,6 +92,7 @@ impl<Sink: FnMut(usize, Event) -> Result<(), Error>> Results<Sink> {
                 report.objective = current.objective.filter(|_| report.goal != Goal::All);
                 report.stats.nodes = progress.nodes;
             }
+            report.rank = current.rank;
             report.bound = current.standing.and_then(|standing| standing.bound);
             report.stats.elapsed = control.elapsed();
             self.accept(index, Event::Finished(Box::new(report)))?;

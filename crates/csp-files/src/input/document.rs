@@ -18,7 +18,7 @@ use crate::error::Place;
 /// The largest TOML file, in megabytes.
 const LARGEST_FILE: u64 = 32;
 /// The tables whose keys are the user's own names, which are exact.
-const USER_TABLES: [&str; 4] = ["parameters", "variables", "names", "define"];
+const USER_TABLES: [&str; 5] = ["data", "parameters", "variables", "names", "define"];
 
 /// Which part of an entry an error points to.
 #[derive(Clone, Debug)]

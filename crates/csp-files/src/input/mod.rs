@@ -1,5 +1,6 @@
 //! Problem files, and the files that they name.
 
+pub(crate) mod data;
 mod document;
 mod files;
 mod hint;
@@ -140,10 +141,14 @@ impl Text<'_> {
 
     /// The text, for a reader that would take any character for data, even one that was decoded wrongly.
     pub(crate) fn characters(self) -> Result<String, Error> {
+        self.check_characters().map(|()| self.source.text)
+    }
+
+    fn check_characters(&self) -> Result<(), Error> {
         match self.find(['\0', char::REPLACEMENT_CHARACTER]) {
             Some(at) => Err(self.error(at..at, "this file is not in UTF-8").hint("save it as UTF-8")),
             None if self.trim().is_empty() => Err(self.error(0..0, "this file is empty")),
-            None => Ok(self.source.text),
+            None => Ok(()),
         }
     }
 

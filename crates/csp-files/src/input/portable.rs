@@ -13,7 +13,7 @@ use super::{Document, Key};
 use crate::Error;
 
 /// The tables that say what the solutions are.
-const STATEMENT: [&str; 5] = ["problem", "parameters", "variables", "names", "define"];
+const STATEMENT: [&str; 6] = ["problem", "parameters", "variables", "names", "define", "data"];
 const NAME_DIGITS: usize = 32;
 
 /// SHA-256, in hexadecimal.
@@ -71,6 +71,16 @@ fn with_sorted_keys(value: Value) -> Value {
     }
 }
 
+fn write(tables: IndexMap<String, Table>) -> String {
+    let mut text = String::new();
+    for (name, table) in tables {
+        text += &format!("[{}]\n", name.to_toml_key());
+        // Each on its own line: as a section, a parameter's table would move behind those that use it.
+        text.extend(table.iter().map(|(key, value)| format!("{} = {value}\n", key.to_toml_key())));
+    }
+    text
+}
+
 impl Portable {
     /// `read` has the key, the new name and the text of each file.
     pub(super) fn new(
@@ -95,14 +105,41 @@ impl Portable {
     /// # Errors
     /// None, for the problem of a job.
     pub fn to_toml(&self) -> Result<String, Error> {
-        let tables: IndexMap<String, Table> = self.with_paths(|name| name).get(Key::default())?;
-        let mut text = String::new();
-        for (name, table) in tables {
-            text += &format!("[{}]\n", name.to_toml_key());
-            // Each on its own line: as a section, a parameter's table would move behind those that use it.
-            text.extend(table.iter().map(|(key, value)| format!("{} = {value}\n", key.to_toml_key())));
+        Ok(write(self.with_paths(|name| name).get(Key::default())?))
+    }
+
+    /// A file of the problem alone, for any folder of this machine, with more `rules`. An `entry` of `[problem]` takes
+    /// the place of its `file`.
+    pub(crate) fn with(&self, entry: Option<(&str, String)>, rules: &[String]) -> Result<String, Error> {
+        let mut document = self.document.clone();
+        for (key, _) in &self.paths {
+            let path = document.path(key, &document.get::<String>(key)?);
+            if path == Path::new("-") && entry.is_none() {
+                return Err(
+                    Error::input("a problem file can't name standard input").hint("save that to a file")
+                );
+            }
+            document.rename(key, &std::path::absolute(&path).unwrap_or(path).to_string_lossy());
         }
-        Ok(text)
+        let mut tables: IndexMap<String, Table> = IndexMap::new();
+        for name in STATEMENT {
+            tables.extend(
+                Some((name.to_owned(), document.get::<Table>(name)?)).filter(|(_, table)| !table.is_empty()),
+            );
+        }
+        let problem = tables.entry("problem".to_owned()).or_default();
+        if let Some((key, text)) = entry {
+            problem.retain(|name, _| ![key, "file"].contains(&&*plain(name)));
+            problem.insert(key.to_owned(), text.into());
+        }
+        if !rules.is_empty() {
+            let mut all: Vec<Value> = document.get_if_given("problem.constraints")?.unwrap_or_default();
+            all.extend(rules.iter().cloned().map(Value::from));
+            problem.retain(|name, _| plain(name) != "constraints");
+            problem.insert("constraints".to_owned(), all.into());
+        }
+        let seed = self.seed.map(|seed| format!("[search]\nseed = {seed}\n"));
+        Ok(write(tables) + &seed.unwrap_or_default())
     }
 
     /// What tells it from other problems. What goes into this is part of the stored formats.
@@ -125,7 +162,10 @@ impl Portable {
                 }
                 entries.sort_by(|a, b| a.0.cmp(&b.0));
             }
-            tables.push(entries);
+            // Stored digests of problems without data hold no place for it.
+            if name != "data" || !entries.is_empty() {
+                tables.push(entries);
+            }
         }
         let sha256 = digest(&serde_json::to_string(&tables).map_err(Error::failure)?);
         Ok(Identity { sha256, seed: self.seed })

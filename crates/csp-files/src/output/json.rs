@@ -70,18 +70,17 @@ fn or_null(number: Option<impl ToString>) -> String {
 pub(super) fn improvement(solution: &Solution, standing: &Standing) -> Vec<u8> {
     let mut out = br#"{"solution": "#.to_vec();
     push_solution(solution.arrays().filter(|(array, _)| array.is_output), &mut out);
-    let (objective, bound, seconds) =
-        (or_null(standing.objective), or_null(standing.bound), standing.elapsed.as_secs_f64());
+    let ([objective, bound], seconds) = (standing.shown().map(or_null), standing.elapsed.as_secs_f64());
     _ = writeln!(out, r#", "objective": {objective}, "bound": {bound}, "seconds": {seconds:.6}}}"#);
     out
 }
 
 pub(super) const OPENING: &[u8] = br#"{"solutions": ["#;
 
-/// All that follows the solutions.
-pub(super) fn closing(report: &Report) -> Vec<u8> {
+/// All that follows the solutions, of which `last` is the last.
+pub(super) fn closing(report: &Report, last: Option<&Solution>) -> Vec<u8> {
     let Report { status, complete, count, stats, .. } = report;
-    let objective = or_null(report.objective);
+    let [objective, bound] = report.standing().shown().map(or_null);
     let mut out = format!(
         r#"], "status": "{status}", "complete": {complete}, "count": {count}, "objective": {objective}, "engine": "#
     )
@@ -91,7 +90,16 @@ pub(super) fn closing(report: &Report) -> Vec<u8> {
         Some(method) => _ = write!(out, r#", "method": "{method}""#),
         None => out.extend_from_slice(br#", "method": null"#),
     }
-    let (bound, gap) = (or_null(report.bound), or_null(report.standing().gap()));
+    let last = last.filter(|_| report.objective.is_some());
+    out.extend_from_slice(br#", "objectives": "#);
+    push_list(last.map(Solution::goals).unwrap_or_default(), &mut out, |goal, out| _ = write!(out, "{goal}"));
+    out.extend_from_slice(br#", "broken": "#);
+    push_list(last.map(Solution::broken).unwrap_or_default(), &mut out, |(name, cost), out| {
+        out.extend_from_slice(br#"{"name": "#);
+        push_string(name, out);
+        _ = write!(out, r#", "cost": {cost}}}"#);
+    });
+    let gap = or_null(report.standing().gap());
     _ = write!(out, r#", "bound": {bound}, "gap": {gap}, "stats": {{"#);
     for (name, number) in super::text::counters(stats) {
         _ = write!(out, r#""{name}": {number}, "#);

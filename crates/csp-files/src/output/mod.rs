@@ -1,9 +1,12 @@
 //! Results, in each format.
 
+mod csv;
+mod grid;
 mod json;
 mod printer;
 mod text;
 
+pub(crate) use grid::{NO_PICTURE, is_pictured};
 pub use printer::Printer;
 
 /// The most pictures on a sheet.
@@ -21,6 +24,8 @@ pub enum Format {
     Json,
     /// A solution on each line.
     Jsonl,
+    /// A sheet for each solution.
+    Csv,
     /// One array of boards, each an array of strings.
     Leetcode,
     /// A picture.
@@ -31,7 +36,7 @@ impl Format {
     /// What stands between two solutions.
     pub fn separator(self) -> &'static [u8] {
         match self {
-            Self::Text => b"\n",
+            Self::Text | Self::Csv => b"\n",
             Self::Json => b", ",
             Self::Leetcode => b",",
             Self::Jsonl | Self::Svg => b"",

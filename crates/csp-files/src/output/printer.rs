@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use csp_core::Verdict;
 use csp_problem::{Board, Goal, Picture, Puzzle};
 
-use super::{Format, Layout, MOST_PICTURES, json, text};
+use super::{Format, Layout, MOST_PICTURES, NO_PICTURE, csv, grid, json, text};
 use crate::{Error, Event, Report, Solution};
 
 /// The widest board of the `leetcode` format, which takes a byte for each square.
@@ -22,12 +22,25 @@ pub struct Printer<'a, W> {
     buffer: Vec<u8>,
     /// For each puzzle, the solutions of a picture, which can be drawn only when all are in.
     pictured: Vec<Vec<Vec<i64>>>,
+    /// The pictures of puzzles that draw none themselves.
+    grids: Vec<Picture>,
+    /// The latest solution of the current puzzle, if it has an objective.
+    last: Option<Solution>,
 }
 
 impl<'a, W: Write> Printer<'a, W> {
     pub(crate) fn new(layout: Layout, puzzles: Vec<Option<&'a dyn Puzzle>>, out: W) -> Self {
         let pictured = vec![Vec::new(); if layout.format == Format::Svg { puzzles.len() } else { 0 }];
-        Self { layout, puzzles, out, has_begun: false, buffer: Vec::new(), pictured }
+        Self {
+            layout,
+            puzzles,
+            out,
+            has_begun: false,
+            buffer: Vec::new(),
+            pictured,
+            grids: Vec::new(),
+            last: None,
+        }
     }
 
     /// A printer for the report of a file that was never read.
@@ -48,6 +61,8 @@ impl<'a, W: Write> Printer<'a, W> {
             Format::Text | Format::Json | Format::Jsonl => return Ok(()),
             _ if is_explaining => "this format can't show an explanation".to_owned(),
             _ if goal == Some(Goal::Propagate) => "this format can't show domains".to_owned(),
+            Format::Csv if goal == Some(Goal::Count) => "a count has no sheet".to_owned(),
+            Format::Csv => return Ok(()),
             Format::Leetcode if goal == Some(Goal::Count) => return Ok(()),
             Format::Leetcode => {
                 let sides =
@@ -63,8 +78,12 @@ impl<'a, W: Write> Printer<'a, W> {
             Format::Svg if self.puzzles.len() > MOST_PICTURES => {
                 format!("a sheet holds at most {MOST_PICTURES} pictures")
             }
-            Format::Svg if puzzle.is_none_or(|puzzle| puzzle.svg(&[]).is_some()) => return Ok(()),
-            Format::Svg => "this problem has no picture, or is too large for one".to_owned(),
+            Format::Svg
+                if puzzle.is_none_or(|puzzle| puzzle.board().is_none() || puzzle.svg(&[]).is_some()) =>
+            {
+                return Ok(());
+            }
+            Format::Svg => NO_PICTURE.to_owned(),
         };
         Err(Error::input(fault).hint("use text, json or jsonl"))
     }
@@ -98,6 +117,7 @@ impl<'a, W: Write> Printer<'a, W> {
                 Format::Text if self.puzzles.len() > 1 => {
                     writeln!(self.out, "{}Puzzle {}", if index > 0 { "\n" } else { "" }, index + 1)?;
                 }
+                Format::Csv if index > 0 => writeln!(self.out)?,
                 Format::Json => self.out.write_all(json::OPENING)?,
                 Format::Leetcode => self.out.write_all(b"[")?,
                 _ => {}
@@ -108,11 +128,13 @@ impl<'a, W: Write> Printer<'a, W> {
 
     fn solution(&mut self, index: usize, solution: &Solution) -> io::Result<()> {
         let (puzzle, mut out) = (self.puzzles[index], std::mem::take(&mut self.buffer));
+        self.last = solution.objective.map(|_| solution.clone());
+        let outputs = || solution.arrays().filter(|(array, _)| array.is_output);
         out.clear();
         out.extend_from_slice(self.layout.format.separator());
         match self.layout.format {
             Format::Json | Format::Jsonl => {
-                json::push_solution(solution.arrays().filter(|(array, _)| array.is_output), &mut out);
+                json::push_solution(outputs(), &mut out);
                 out.extend((self.layout.format == Format::Jsonl).then_some(b'\n'));
             }
             Format::Text => {
@@ -125,7 +147,15 @@ impl<'a, W: Write> Printer<'a, W> {
                 for (array, values) in undrawn.filter(|(array, _)| array.is_output) {
                     text::push_array(array, values, &mut lines);
                 }
+                lines.extend(
+                    solution.broken.iter().map(|(name, cost)| format!("Broken: {name} (cost {cost})\n")),
+                );
                 out.extend_from_slice(lines.as_bytes());
+            }
+            Format::Csv => csv::push_solution(&outputs().collect::<Vec<_>>(), &mut out),
+            Format::Svg if puzzle.is_some_and(|puzzle| puzzle.svg(&[]).is_none()) => {
+                let grids = outputs().filter(|(array, _)| grid::is_pictured(array));
+                self.grids.extend(grids.map(|(array, values)| grid::picture(array, values)));
             }
             Format::Leetcode => {
                 if let Some(board) = puzzle.and_then(Puzzle::board) {
@@ -140,25 +170,31 @@ impl<'a, W: Write> Printer<'a, W> {
     }
 
     fn finish(&mut self, index: usize, report: &Report) -> io::Result<()> {
+        let last = self.last.take();
         let has_no_list = matches!(report.goal, Goal::Count | Goal::Propagate) || report.conflict.is_some();
         match self.layout.format {
             Format::Text => {
                 let refuted = self.puzzles[index].filter(|_| report.status == Verdict::Unsatisfiable);
-                let summary = text::summary(report, refuted.and_then(Puzzle::obstacle), &self.layout.advice);
+                let summary = text::summary(
+                    report,
+                    last.as_ref(),
+                    refuted.and_then(Puzzle::obstacle),
+                    &self.layout.advice,
+                );
                 let blocks = [summary].into_iter().chain(self.layout.has_stats.then(|| report.statistics()));
                 blocks
                     .filter(|block| !block.is_empty())
                     .try_for_each(|block| self.write(index, format!("\n{block}").as_bytes()))
             }
-            Format::Json => self.write(index, &json::closing(report)),
+            Format::Json => self.write(index, &json::closing(report, last.as_ref())),
             Format::Jsonl if has_no_list || report.error.is_some() => {
-                self.write(index, &[json::OPENING, &json::closing(report)].concat())
+                self.write(index, &[json::OPENING, &json::closing(report, None)].concat())
             }
             Format::Leetcode if report.error.is_some() => writeln!(self.out, "null"),
             Format::Leetcode if has_no_list => writeln!(self.out, "{}", report.count),
             Format::Leetcode => self.write(index, b"]\n"),
             Format::Svg if index + 1 == self.puzzles.len() => self.out.write_all(self.sheet().as_bytes()),
-            Format::Jsonl | Format::Svg => Ok(()),
+            Format::Jsonl | Format::Csv | Format::Svg => Ok(()),
         }
     }
 
@@ -169,6 +205,7 @@ impl<'a, W: Write> Printer<'a, W> {
             .zip(&self.pictured)
             .filter_map(|(puzzle, solutions)| Some(((*puzzle)?, solutions)));
         match &read.collect::<Vec<_>>()[..] {
+            _ if !self.grids.is_empty() => Picture::sheet(&self.grids),
             [] => String::new(),
             [(puzzle, solutions)] => puzzle.svg(solutions).unwrap_or_default(),
             many => {

@@ -6,7 +6,7 @@ use csp_core::{Stats, ValueSet, Verdict};
 use csp_problem::spelling::counted;
 use csp_problem::{Array, Goal, Notation};
 
-use crate::{Report, Standing};
+use crate::{Report, Solution, Standing};
 
 fn push_table(rows: &[Vec<String>], is_left_aligned: impl Fn(usize) -> bool, out: &mut String) {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -70,21 +70,30 @@ fn percent(share: f64) -> String {
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.objective {
+        let [objective, bound] = self.shown();
+        match objective {
             Some(objective) => write!(f, "best {objective}")?,
             None => f.write_str("no solution yet")?,
         }
-        self.bound.iter().try_for_each(|bound| write!(f, ", bound {bound}"))?;
+        bound.iter().try_for_each(|bound| write!(f, ", bound {bound}"))?;
         self.gap().iter().try_for_each(|&gap| write!(f, ", gap {}", percent(gap)))
     }
 }
 
 /// What follows the solutions. `obstacle` is the plain reason for there being none, and `advice` says what to try then.
-pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -> String {
+pub(super) fn summary(
+    report: &Report,
+    last: Option<&Solution>,
+    obstacle: Option<String>,
+    advice: &str,
+) -> String {
     let Report { goal, count, stop, .. } = *report;
     let none = obstacle.map_or("No solution.".to_owned(), |obstacle| format!("No solution: {obstacle}."));
     let (solutions, cause) = (counted(count, "solution"), report.cause());
-    let objective = report.objective.unwrap_or_default();
+    let [objective, bound] = report.standing().shown();
+    let later = last.map(Solution::goals).unwrap_or_default().into_iter().skip(1);
+    let objective =
+        objective.into_iter().chain(later).map(|goal| goal.to_string()).collect::<Vec<_>>().join(", then ");
     let mut text = match (&report.error, &report.conflict, &report.domains, report.status) {
         (Some(error), ..) => format!("Not read: {}", error.brief()),
         (_, Some(conflict), _, Verdict::Unsatisfiable) => {
@@ -121,13 +130,13 @@ pub(super) fn summary(report: &Report, obstacle: Option<String>, advice: &str) -
         }
         (.., Verdict::Unknown) => format!("Unknown: {cause}, and no solution was found."),
         (.., Verdict::Satisfiable) if matches!(goal, Goal::Best | Goal::AllBest) => {
-            let reach = report.bound.zip(report.standing().gap()).map(|(bound, gap)| {
+            let reach = bound.zip(report.standing().gap()).map(|(bound, gap)| {
                 format!("\nNo solution is better than {bound}, so the gap is at most {}.", percent(gap))
             });
             format!("Objective {objective}, not proved optimal: {cause}.{}", reach.unwrap_or_default())
         }
         _ if goal == Goal::First => {
-            report.objective.map(|value| format!("Objective {value}")).unwrap_or_default()
+            report.objective.map(|_| format!("Objective {objective}")).unwrap_or_default()
         }
         _ if goal == Goal::Best => format!("Objective {objective} (optimal)"),
         _ => {

@@ -1,15 +1,16 @@
 //! Answers on the generic engine.
 
 use csp_core::{IntVar, ModelError, Objective, Solver, ValueSet, Verdict};
-use csp_problem::{Goal, Problem, Puzzle};
+use csp_problem::{Goal, Problem, Puzzle, Rank, SoftRule};
 
-use super::listing::Listing;
+use super::listing::{Listing, SHORT_LIST};
 use super::optimize::Optimization;
 use super::puzzle::Begun;
 use super::rules::Unstated;
 use super::{Question, Run};
+use crate::output::{NO_PICTURE, is_pictured};
 use crate::registry::Instance;
-use crate::{Error, Report, Solution};
+use crate::{Error, Format, Report, Solution};
 
 /// Puts the engine's solutions in the problem's terms.
 pub(super) struct Names {
@@ -17,18 +18,39 @@ pub(super) struct Names {
     blank: Solution,
     pub(super) vars: Vec<IntVar>,
     objective: Option<Objective>,
+    soft_rules: Vec<SoftRule>,
 }
 
 impl Names {
     fn new(problem: &Problem, own: usize) -> Self {
-        let blank = Solution { arrays: problem.arrays[..].into(), own, values: Vec::new(), objective: None };
+        let ranks =
+            if problem.ranks.is_empty() { [Rank::default()].into() } else { problem.ranks[..].into() };
+        let blank = Solution {
+            arrays: problem.arrays[..].into(),
+            own,
+            ranks,
+            ..Solution::new([].into(), Vec::new())
+        };
         let vars = problem.arrays.iter().flat_map(|array| array.vars.iter().copied()).collect();
-        Self { blank, vars, objective: problem.model.objective() }
+        Self { blank, vars, objective: problem.model.objective(), soft_rules: problem.soft_rules.clone() }
     }
 
     pub(super) fn of(&self, found: &csp_core::Solution) -> Solution {
         let objective = self.objective.map(|objective| found.value(objective.var()));
-        Solution { values: found.values(&self.vars), objective, ..self.blank.clone() }
+        let broken = self
+            .soft_rules
+            .iter()
+            .filter_map(|rule| rule.cost_in(found).map(|cost| (rule.name.clone(), cost)));
+        Solution {
+            values: found.values(&self.vars),
+            objective,
+            broken: broken.collect(),
+            ..self.blank.clone()
+        }
+    }
+
+    pub(super) fn rank(&self) -> Rank {
+        self.blank.rank()
     }
 
     pub(super) fn is_maximized(&self) -> Option<bool> {
@@ -58,6 +80,14 @@ impl Run<'_> {
             Ok(stated) => stated,
             Err(unstated) => return self.give_up(unstated).map(Begun::from),
         };
+        if self.layout().is_some_and(|layout| layout.format == Format::Svg)
+            && instance.puzzle().svg(&[]).is_none()
+            && !problem.arrays.iter().any(is_pictured)
+        {
+            return Err(
+                Error::input(NO_PICTURE).hint("svg draws outputs of two dimensions; use text, json or csv")
+            );
+        }
         let prefers_best = self.job.goal().is_none() || self.request.question == Question::OptimizeOrSolve;
         let goal = if prefers_best && problem.model.objective().is_some() { Goal::Best } else { self.goal() };
         self.check_resumable(goal)?;
@@ -76,7 +106,16 @@ impl Run<'_> {
             (Goal::Count, Some(keeper)) => self.count_tree(keeper, &problem, &solver)?,
             (Goal::Best, _) => return Optimization::begin(self, &problem, solver, names),
             _ => {
-                let listing = Listing::start(&solver, names, goal, self.limit()).map_err(blame)?;
+                let is_short = matches!(goal, Goal::All | Goal::Count)
+                    && self.limit().is_some_and(|limit| limit <= SHORT_LIST);
+                let is_open = !self.job.settings.needs_generic_engine
+                    && self.job.observer.is_none()
+                    && !problem.insists_on_stages();
+                let listing = match is_short && is_open {
+                    true => Listing::start_short(solver, names, goal, self.limit()),
+                    false => Listing::start(&solver, names, goal, self.limit()),
+                };
+                let listing = listing.map_err(blame)?;
                 return Ok(Begun::Searching(Box::new(listing)));
             }
         };

@@ -4,6 +4,7 @@
 //! stated as a model, and the generic engine searches it.
 
 mod control;
+mod generate;
 mod generic;
 mod job;
 mod listing;
@@ -15,8 +16,10 @@ mod resume;
 mod rules;
 mod settings;
 mod steps;
+mod written;
 
 pub use control::{Control, Progress};
+pub use generate::Generated;
 pub use job::{Job, Question, Request};
 pub(crate) use orders::WRAPPERS;
 pub use pieces::Pieces;

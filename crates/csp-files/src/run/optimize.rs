@@ -59,7 +59,8 @@ impl Optimization {
                 }
             };
         }
-        let (model, standing) = (problem.model.clone(), run.standing(known.objective, known.bound));
+        let (model, standing) =
+            (problem.model.clone(), run.standing(known.objective, known.bound, names.rank()));
         if best.is_some() {
             run.announce(best.clone(), standing)?;
         }
@@ -103,7 +104,7 @@ impl Optimization {
                 self.solutions.as_ref().map(|search| search.outcome().stats).unwrap_or_default()
             });
         }
-        let standing = run.standing(self.known.objective, self.known.bound);
+        let standing = run.standing(self.known.objective, self.known.bound, self.names.rank());
         if better.is_none() && (standing.bound.is_none() || standing.bound == self.standing.bound) {
             return Ok(());
         }
@@ -138,7 +139,18 @@ impl Optimization {
         let plain = Report::new(Goal::Best, "generic", count, is_proved);
         let status = if is_proved && count > 0 { Verdict::Optimal } else { plain.status };
         let (is_maximized, method, failure) = (self.names.is_maximized(), report.method, report.failure);
-        Ok(Report { status, objective, bound, stats, stop, is_maximized, method, failure, ..plain })
+        Ok(Report {
+            status,
+            objective,
+            bound,
+            rank: self.names.rank(),
+            stats,
+            stop,
+            is_maximized,
+            method,
+            failure,
+            ..plain
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use csp_core::{Cancel, Stop};
-use csp_problem::{Claim, Goal};
+use csp_problem::{Claim, Goal, Rank};
 use web_time::Instant;
 
 use super::{Control, Job, Progress, Question, Request};
@@ -91,12 +91,12 @@ impl Run<'_> {
     }
 
     /// Where an optimisation stands. A bound that holds of the model, but maybe not of the puzzle, is left out.
-    pub(super) fn standing(&self, objective: Option<i64>, bound: Option<i64>) -> Standing {
+    pub(super) fn standing(&self, objective: Option<i64>, bound: Option<i64>, rank: Rank) -> Standing {
         let claim =
             Claim { count: objective.is_some().into(), optimum: bound, is_extended: self.has_extra_rules() };
         let is_sound =
             self.job.instances[self.index].as_ref().is_ok_and(|found| found.puzzle().doubt(&claim).is_none());
-        Standing { objective, bound: bound.filter(|_| is_sound), elapsed: self.control.elapsed() }
+        Standing { objective, bound: bound.filter(|_| is_sound), rank, elapsed: self.control.elapsed() }
     }
 
     /// Tells of a `better` solution, or else of a tighter bound.

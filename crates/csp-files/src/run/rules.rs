@@ -1,62 +1,15 @@
 //! The variables, rules and objective that a problem file adds to its puzzle.
 
-use std::fmt;
-
 use csp_core::IntVar;
-use csp_lang::{Compiler, Data, Library, Text};
-use csp_problem::Problem;
+use csp_lang::{Compiler, Data, Library, Rule, Table, Text};
+use csp_problem::spelling::nearest;
+use csp_problem::{Fraction, Problem};
 use indexmap::IndexMap;
 use serde::Deserialize;
-use serde::de::{self, Deserializer};
 
-use crate::input::Part;
+use super::written::Written;
+use crate::input::{Part, data};
 use crate::{Document, Error, Input, Key};
-
-/// A value in one of the forms that the language's tables allow.
-enum Written {
-    Number(i64),
-    Truth(bool),
-    Formula(String),
-    List(Vec<Written>),
-    /// It is read a second time, by its key, so that its own keys are checked like any others.
-    Table,
-}
-
-impl<'de> Deserialize<'de> for Written {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Written;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a whole number, a string or a list")
-            }
-
-            fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
-                Ok(Written::Number(number))
-            }
-
-            fn visit_bool<E>(self, truth: bool) -> Result<Self::Value, E> {
-                Ok(Written::Truth(truth))
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(Written::Formula(text.to_owned()))
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| items.next_element().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Written::List)
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, _: A) -> Result<Self::Value, A::Error> {
-                Ok(Written::Table)
-            }
-        }
-        from.deserialize_any(Visitor)
-    }
-}
 
 #[derive(Deserialize)]
 struct Lines {
@@ -74,6 +27,17 @@ struct Variable {
 struct NamedRule {
     name: Option<String>,
     rule: String,
+    #[serde(rename = "for")]
+    each: Option<String>,
+    cost: Option<Written>,
+}
+
+/// Whether a table is `{ text = ... }` or `{ file = ... }`, maybe misspelt, rather than values by name.
+fn means_lines(table: &IndexMap<String, Written>) -> bool {
+    let is_like = |(key, value): (&String, &Written)| {
+        matches!(value, Written::Formula(_)) && nearest(key, ["text", "file"]).is_some()
+    };
+    table.iter().all(is_like)
 }
 
 /// All of a file that is in the expression language.
@@ -83,14 +47,19 @@ pub(crate) struct Rules {
     /// Where each text is, by its origin, and whether it is the key itself.
     origins: Vec<(Key, bool)>,
     names: Vec<(Text, Vec<Text>)>,
+    tables: Vec<Table>,
+    /// The sets of names that are taken from the tables.
+    listed_names: Vec<(Text, Text)>,
     definitions: Vec<(Text, Text)>,
     parameters: Vec<(Text, Data)>,
     variables: Vec<(Text, Vec<Data>, Data)>,
-    constraints: Vec<(Option<String>, Text)>,
-    minimize: Option<Text>,
-    maximize: Option<Text>,
-    output: Option<Vec<String>>,
+    constraints: Vec<Rule>,
+    goals: Vec<Text>,
+    is_maximized: bool,
+    output: Option<Vec<Text>>,
     branch_on: Option<Vec<Text>>,
+    /// Whether the value being read may be a table with keys of its own, as only a parameter may.
+    allows_keys: bool,
 }
 
 /// Why a problem was not stated.
@@ -108,21 +77,35 @@ impl<E: Into<Error>> From<E> for Unstated {
 impl Rules {
     pub(crate) fn read(library: &Library, document: &Document, input: &Input) -> Result<Self, Error> {
         let mut rules = Self { library: library.clone(), ..Self::default() };
-        for (name, members) in document.get::<IndexMap<String, Vec<String>>>("names")? {
+        for (name, file) in document.get::<IndexMap<String, String>>("data")? {
+            let key = Key::from("data").child(&name);
+            let data = data::read(&input.file(&key, &file)?, &file)?;
+            let table = Table { name: rules.name(&key, name), file, data };
+            rules.tables.push(table);
+        }
+        for (name, members) in document.get::<IndexMap<String, Written>>("names")? {
             let key = Key::from("names").child(&name);
-            let entry = (rules.name(&key, name), rules.texts(&key, members));
-            rules.names.push(entry);
+            let name = rules.name(&key, name);
+            if let Written::Formula(source) = members {
+                let entry = (name, rules.text(&key, source));
+                rules.listed_names.push(entry);
+            } else {
+                let entry = (name, rules.texts(&key, document.get(&key)?));
+                rules.names.push(entry);
+            }
         }
         for (head, body) in document.get::<IndexMap<String, String>>("define")? {
             let key = Key::from("define").child(&head);
             let entry = (rules.name(&key, head), rules.text(&key, body));
             rules.definitions.push(entry);
         }
+        rules.allows_keys = true;
         for (name, value) in document.get::<IndexMap<String, Written>>("parameters")? {
             let key = Key::from("parameters").child(&name);
             let entry = (rules.name(&key, name), rules.data(&key, value, document, input)?);
             rules.parameters.push(entry);
         }
+        rules.allows_keys = false;
         let hint = |error: Error| {
             error.hint("a variable is written x = { domain = \"1..9\" }, an array with shape = [3, 3]")
         };
@@ -145,10 +128,12 @@ impl Rules {
         for (index, constraint) in written.into_iter().enumerate() {
             let key = Key::from("problem.constraints").index(index);
             let entry = match constraint {
-                Written::Formula(rule) => (None, rules.text(&key, rule)),
+                Written::Formula(rule) => Rule { rule: rules.text(&key, rule), ..Rule::default() },
                 Written::Table => {
-                    let NamedRule { name, rule } = document.get(&key)?;
-                    (name, rules.text(&key.child("rule"), rule))
+                    let NamedRule { name, rule, each, cost } = document.get(&key)?;
+                    let each = each.map(|each| rules.text(&key.child("for"), each));
+                    let cost = cost.map(|cost| rules.formula(&key.child("cost"), cost, input)).transpose()?;
+                    Rule { name, rule: rules.text(&key.child("rule"), rule), each, cost }
                 }
                 _ => {
                     return Err(
@@ -158,13 +143,9 @@ impl Rules {
             };
             rules.constraints.push(entry);
         }
-        let mut text =
-            |key: &str| Ok::<_, Error>(document.get_if_given(key)?.map(|text| rules.text(&key.into(), text)));
-        (rules.minimize, rules.maximize) = (text("problem.minimize")?, text("problem.maximize")?);
-        if rules.minimize.is_some() && rules.maximize.is_some() {
-            return Err(input.error("problem.maximize", "give `minimize` or `maximize`, not both"));
-        }
-        rules.output = document.get_if_given("problem.output")?;
+        rules.read_goals(document, input)?;
+        rules.output =
+            document.get_if_given("problem.output")?.map(|list| rules.texts(&"problem.output".into(), list));
         rules.branch_on = document
             .get_if_given("search.branch_on")?
             .map(|list| rules.texts(&"search.branch_on".into(), list));
@@ -180,6 +161,40 @@ impl Rules {
         texts.into_iter().enumerate().map(|(index, text)| self.text(&key.index(index), text)).collect()
     }
 
+    fn formula(&mut self, key: &Key, value: Written, input: &Input) -> Result<Text, Error> {
+        let text = match value {
+            Written::Number(number) => number.to_string(),
+            Written::Decimal(number) if number.is_finite() => number.to_string(),
+            Written::Formula(text) => text,
+            _ => return Err(input.error(key, "this must be a number, or a string with an expression")),
+        };
+        Ok(self.text(key, text))
+    }
+
+    fn read_goals(&mut self, document: &Document, input: &Input) -> Result<(), Error> {
+        let given = (document.get_if_given("problem.minimize")?, document.get_if_given("problem.maximize")?);
+        self.is_maximized = given.1.is_some();
+        let key = Key::from(if self.is_maximized { "problem.maximize" } else { "problem.minimize" });
+        self.goals = match given {
+            (Some(_), Some(_)) => return Err(input.error(key, "give `minimize` or `maximize`, not both")),
+            (None, None) if self.constraints.iter().all(|rule| rule.cost.is_none()) => Vec::new(),
+            (None, None) => vec![self.text(&"problem.constraints".into(), "0".to_owned())],
+            (Some(goals), _) | (_, Some(goals)) => match goals {
+                Written::Formula(goal) => vec![self.text(&key, goal)],
+                Written::List(goals) if !goals.is_empty() => {
+                    let goal = |(index, goal)| self.formula(&key.index(index), goal, input);
+                    goals.into_iter().enumerate().map(goal).collect::<Result<_, _>>()?
+                }
+                _ => {
+                    return Err(
+                        input.error(key, "this must be a string with an expression, or a list of those")
+                    );
+                }
+            },
+        };
+        Ok(())
+    }
+
     fn name(&mut self, key: &Key, text: String) -> Text {
         self.origins.push((key.clone(), true));
         Text { origin: self.origins.len() - 1, text }
@@ -188,11 +203,28 @@ impl Rules {
     fn data(&mut self, key: &Key, value: Written, document: &Document, input: &Input) -> Result<Data, Error> {
         Ok(match value {
             Written::Number(number) => Data::Number(number),
+            Written::Decimal(number) => Data::Decimal(
+                Fraction::parse(&number.to_string())
+                    .ok_or_else(|| input.error(key, "a number must be finite, and have at most 18 digits"))?,
+            ),
             Written::Truth(truth) => Data::Formula(self.text(key, truth.to_string())),
             Written::Formula(text) => Data::Formula(self.text(key, text)),
             Written::List(items) => {
                 let item = |(index, item)| self.data(&key.index(index), item, document, input);
                 Data::List(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
+            }
+            Written::Table if self.allows_keys && !means_lines(&document.get(key)?) => {
+                let entry = |(name, value): (String, Written)| {
+                    let data = self.data(&key.child(&name), value, document, input)?;
+                    Ok((name, data))
+                };
+                Data::Record(
+                    document
+                        .get::<IndexMap<_, _>>(key)?
+                        .into_iter()
+                        .map(entry)
+                        .collect::<Result<_, Error>>()?,
+                )
             }
             Written::Table => Data::Lines(match document.get(key)? {
                 Lines { text: Some(text), file: None } => text,
@@ -206,9 +238,7 @@ impl Rules {
 
     /// Whether they change what a solution is.
     pub(crate) fn extend_the_puzzle(&self) -> bool {
-        !(self.constraints.is_empty() && self.variables.is_empty())
-            || self.minimize.is_some()
-            || self.maximize.is_some()
+        !(self.constraints.is_empty() && self.variables.is_empty() && self.goals.is_empty())
             || self.output.is_some()
     }
 
@@ -234,24 +264,22 @@ impl Rules {
             document.point(error, key, if *is_name { Part::Name } else { Part::Inside(fault.span()) }).into()
         })?;
         if let Some(output) = &self.output {
-            let known: Vec<&str> = problem.arrays.iter().map(|array| &*array.name).collect();
-            if let Some(index) = output.iter().position(|name| !known.contains(&&**name)) {
-                let error = Error::unknown("variable", &output[index], &known);
-                return Err(document.blame(Key::from("problem.output").index(index), error).into());
+            for array in &mut problem.arrays {
+                array.is_output = output.iter().any(|shown| shown.text == array.name);
             }
-            problem.arrays.iter_mut().for_each(|array| array.is_output = output.contains(&array.name));
         }
         Ok(branch_on)
     }
 
     fn compile(&self, mut compiler: Compiler) -> Result<Option<Vec<IntVar>>, csp_lang::Error> {
         self.names.iter().try_for_each(|(name, members)| compiler.names(name, members))?;
+        compiler.tables(&self.tables, &self.listed_names)?;
         self.definitions.iter().try_for_each(|(head, body)| compiler.define(head, body))?;
         self.parameters.iter().try_for_each(|(name, data)| compiler.parameter(name, data))?;
         self.variables.iter().try_for_each(|(name, shape, domain)| compiler.variable(name, shape, domain))?;
-        self.constraints.iter().try_for_each(|(name, rule)| compiler.rule(name.as_deref(), rule))?;
-        self.minimize.iter().try_for_each(|objective| compiler.minimize(objective))?;
-        self.maximize.iter().try_for_each(|objective| compiler.maximize(objective))?;
+        self.constraints.iter().try_for_each(|rule| compiler.rules(rule))?;
+        compiler.optimize(&self.goals, self.is_maximized)?;
+        self.output.iter().flatten().try_for_each(|shown| compiler.output(shown))?;
         let variables = |texts: &Vec<Text>| {
             texts.iter().map(|text| compiler.variables(text)).collect::<Result<Vec<_>, _>>()
         };

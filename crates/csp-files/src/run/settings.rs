@@ -240,6 +240,7 @@ pub(crate) fn check_tables(document: &Document) -> Result<(), Error> {
         problem: Option<IgnoredAny>,
         search: Option<IgnoredAny>,
         output: Option<IgnoredAny>,
+        data: Option<IgnoredAny>,
         parameters: Option<IgnoredAny>,
         variables: Option<IgnoredAny>,
         names: Option<IgnoredAny>,

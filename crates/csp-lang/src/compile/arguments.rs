@@ -17,11 +17,7 @@ pub struct Arguments<'c, 'a> {
 }
 
 fn constant(value: &Value, at: Span) -> Result<i64> {
-    match value {
-        Value::Constant(number, _) => Ok(*number),
-        Value::List(_) | Value::Choice(_) => Err(super::evaluate::not_a_number(at)),
-        _ => Err(at.error("this must be constant, but it depends on a variable")),
-    }
+    value.whole_constant(at, super::declare::NOT_CONSTANT)
 }
 
 impl Arguments<'_, '_> {
@@ -58,6 +54,23 @@ impl Arguments<'_, '_> {
             false => Err(at.error("this must be a list of rows, each a list of its own")),
         };
         rows.iter().map(row).collect()
+    }
+
+    /// The height and the width of a list of rows, which must be equally long.
+    pub fn grid_size(&mut self, index: usize) -> Result<(usize, usize)> {
+        let (value, at) = self.values[index].clone();
+        let rows = self.compiler.list(value, at)?;
+        self.compiler.expand(rows.len(), at)?;
+        let width = |row: Value| match row {
+            Value::List(row) if row.get(0).is_none_or(|cell| !cell.is_list()) => Some(row.len() as usize),
+            _ => None,
+        };
+        match rows.iter().map(width).collect::<Option<Vec<_>>>() {
+            Some(widths) if widths.iter().all(|&width| width == widths[0]) => {
+                Ok((widths.len(), widths.first().copied().unwrap_or(0)))
+            }
+            _ => Err(at.error("this must be a grid: a list of rows that are equally long")),
+        }
     }
 
     /// Whether an argument is a list.

@@ -51,6 +51,25 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// `scope` with one name for `item`, or several for its items.
+    fn bind(&mut self, names: &[std::rc::Rc<str>], item: Value, scope: &Scope, at: Span) -> Result<Scope> {
+        if let [name] = names {
+            return Ok(scope.with(name, Meaning::Value(item)));
+        }
+        let parts = self.list(item, at)?;
+        if parts.len() != names.len() as u64 {
+            return Err(at.error(format!(
+                "this `for` has {} names, but an item has {} parts",
+                names.len(),
+                parts.len()
+            )));
+        }
+        Ok(names
+            .iter()
+            .zip(parts.iter())
+            .fold(scope.clone(), |scope, (name, part)| scope.with(name, Meaning::Value(part))))
+    }
+
     fn loop_list(&mut self, expr: &Expr, scope: &Scope) -> Result<List> {
         let list = self.value(expr, scope)?;
         self.list(list, expr.span)
@@ -67,12 +86,12 @@ impl<'a> Compiler<'a> {
                     .error("the `if` of a comprehension must be constant, but this depends on a variable")
                     .with_hint("write `condition -> rule`, or in a sum, `(condition) * term`")),
             },
-            Some((Clause::For(name, list), rest)) => {
+            Some((Clause::For(names, list), rest)) => {
                 let list = self.loop_list(list, scope)?;
                 self.expand(list.len(), at)?;
                 let (before, posted_before) = (self.expansion, self.problem().model.constraints().len());
                 for (round, item) in list.iter().enumerate() {
-                    let inner = scope.with(name, Meaning::Value(item));
+                    let inner = self.bind(names, item, scope, at)?;
                     self.descend(at, |this| this.walk(rest, &inner, at, visit)).map_err(
                         |error| match self.bindings(&inner, usize::MAX) {
                             bindings if bindings.is_empty() => error,
@@ -107,6 +126,12 @@ impl<'a> Compiler<'a> {
         const MOST_ITEMS: usize = 8;
         match value {
             Value::Constant(number, tag) => self.notation(*tag).show(*number).into_owned(),
+            Value::Fraction(Term::Constant(numerator), denominator) => {
+                csp_problem::Fraction::new((*numerator).into(), (*denominator).into())
+                    .map(|number| number.to_string())
+                    .unwrap_or_default()
+            }
+            Value::Word(word) => csp_problem::spelling::excerpt(&word.text),
             Value::List(list) if depth > 0 => {
                 let items: Vec<_> =
                     list.iter().take(MOST_ITEMS).map(|item| self.describe(&item, depth - 1)).collect();

@@ -15,12 +15,22 @@ use crate::error::{Result, Span};
 use crate::syntax::{is_name, parse, parse_head};
 use crate::{MAX_NESTING, MAX_VARIABLES, Text};
 
+pub(super) const NOT_CONSTANT: &str = "this must be constant, but it depends on a variable";
+
 /// A constant, as a file gives it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Data {
     /// A whole number.
     Number(i64),
+    /// A number with decimals.
+    Decimal(csp_problem::Fraction),
+    /// A text of a data file, and its row, or 0. If it is a declared name, it is that name.
+    Word(String, usize),
+    /// Items with keys.
+    Record(Vec<(String, Data)>),
+    /// A header, and rows with a cell for each of its columns.
+    Sheet(Vec<String>, Vec<Vec<Data>>),
     /// A name, or an expression over what was declared before.
     Formula(Text),
     /// A list. Its items may be lists, of any lengths.
@@ -61,7 +71,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn declare_value(&mut self, name: &Text, value: Value) -> Result<()> {
+    pub(super) fn declare_value(&mut self, name: &Text, value: Value) -> Result<()> {
         if !is_name(&name.text) {
             let error = name.whole().error(format!("`{}` can't be a name", excerpt(&name.text)));
             return Err(
@@ -73,11 +83,17 @@ impl Compiler<'_> {
 
     /// Declares a set of names. Its members stand for 0, 1, 2, ..., and the set for that range.
     pub fn names(&mut self, name: &Text, members: &[Text]) -> Result<()> {
+        self.declare_names(name, members.iter().map(|member| (member.text.clone(), member.whole())).collect())
+    }
+
+    pub(super) fn declare_names(&mut self, name: &Text, members: Vec<(String, Span)>) -> Result<()> {
         let tag = Tag::Name(self.name_sets.len() as u32);
-        self.name_sets.push((name.text.clone(), members.iter().map(|member| member.text.clone()).collect()));
+        self.name_sets.push((name.text.clone(), members.iter().map(|(member, _)| member.clone()).collect()));
         self.declare_value(name, Value::List(List::Range(0, members.len() as i64 - 1, tag)))?;
-        (0..).zip(members).try_for_each(|(value, member)| {
-            self.declare(&member.text, member.whole(), Meaning::Value(Value::Constant(value, tag)))
+        (0..).zip(members).try_for_each(|(value, (member, at))| {
+            let folded = self.tables.folded_names.entry(super::tables::folded(&member));
+            folded.and_modify(|only| *only = None).or_insert(Some(Value::Constant(value, tag)));
+            self.declare(&member, at, Meaning::Value(Value::Constant(value, tag)))
         })
     }
 
@@ -109,9 +125,17 @@ impl Compiler<'_> {
         self.declare_value(name, value)
     }
 
-    fn data(&mut self, data: &Data, at: Span) -> Result<Value> {
+    pub(super) fn data(&mut self, data: &Data, at: Span) -> Result<Value> {
         match data {
             Data::Number(number) => Ok(Value::number(*number)),
+            Data::Decimal(number) => Ok((*number).into()),
+            Data::Word(text, row) => Ok(self.word(text, *row)),
+            Data::Record(entries) => self.record(entries, at),
+            Data::Sheet(header, rows) => self.sheet(header, rows, at),
+            Data::List(rows) if !rows.is_empty() && rows.iter().all(|row| matches!(row, Data::Record(_))) => {
+                let rows = rows.iter().map(|row| self.data(row, at)).collect::<Result<_>>()?;
+                Ok(self.keyed_rows(rows))
+            }
             Data::List(items) => items.iter().map(|item| self.data(item, at)).collect(),
             Data::Lines(text) => {
                 self.expand(text.len() as u64, at)?;
@@ -125,11 +149,29 @@ impl Compiler<'_> {
                 Some(Meaning::Value(value @ Value::Constant(..))) => Ok(value.clone()),
                 _ => {
                     let value = self.value(&parse(text)?, &Scope::default())?;
-                    self.constant_set(&value, text.whole())?;
+                    self.check_constant(&value, text.whole())?;
                     Ok(value)
                 }
             },
         }
+    }
+
+    fn check_constant(&mut self, value: &Value, at: Span) -> Result<()> {
+        let mut unvisited = vec![value];
+        while let Some(value) = unvisited.pop() {
+            match value {
+                Value::List(List::Items(items, _)) => {
+                    self.expand(items.len() as u64, at)?;
+                    unvisited.extend(items.iter());
+                }
+                Value::Constant(..)
+                | Value::Fraction(csp_expr::Term::Constant(_), _)
+                | Value::Word(_)
+                | Value::List(_) => {}
+                _ => return Err(at.error(NOT_CONSTANT)),
+            }
+        }
+        Ok(())
     }
 
     /// The numbers in a constant, however its lists nest, and how they are written.
@@ -144,7 +186,7 @@ impl Compiler<'_> {
                     unvisited.extend(items.iter());
                     continue;
                 }
-                _ => return Err(at.error("this must be constant, but it depends on a variable")),
+                _ => value.whole_constant(at, NOT_CONSTANT).map(|number| (number..=number, Tag::Number))?,
             };
             ranges.push(range);
             common = Some(Tag::common(common.into_iter().chain([tag])));

@@ -78,10 +78,6 @@ impl<'a> Compiler<'a> {
         Ok(term)
     }
 
-    pub(super) fn terms(&mut self, values: &[Value], at: Span) -> Result<Vec<Term>> {
-        values.iter().map(|value| self.term(value, at)).collect()
-    }
-
     /// A number as one variable.
     pub(super) fn var(&mut self, value: &Value, at: Span) -> Result<IntVar> {
         let term = self.term(value, at)?;
@@ -97,12 +93,5 @@ impl<'a> Compiler<'a> {
     ) -> Result<T> {
         let (left, right) = (self.term(left, at)?, self.term(right, at)?);
         self.encode(at, |encoder| function(encoder, &left, &right))
-    }
-
-    /// The sum of `factor * value` over `parts`.
-    pub(super) fn add(&mut self, parts: impl IntoIterator<Item = (i64, Value)>, at: Span) -> Result<Value> {
-        let parts = parts.into_iter().map(|(factor, value)| Ok((factor, self.term(&value, at)?)));
-        let parts: Vec<_> = parts.collect::<Result<_>>()?;
-        self.encode(at, |encoder| encoder.sum(parts)).map(Value::from)
     }
 }

@@ -1,6 +1,6 @@
 //! The walk over an expression.
 
-use csp_expr::{Condition, Encoder};
+use csp_expr::Condition;
 use csp_problem::spelling::{excerpt, nearest};
 
 use super::Compiler;
@@ -33,19 +33,25 @@ impl Compiler<'_> {
         let at = expr.span;
         self.descend(at, |this| match &expr.form {
             Form::Number(number) => Ok(Value::number(*number)),
+            Form::Decimal(number) => Ok((*number).into()),
             Form::Character(character) => Ok(Value::Constant(*character as i64, Tag::Character)),
             Form::Truth(truth) => Ok(Condition::Constant(*truth).into()),
             Form::Name(name) => this.name(name, scope, at),
             Form::Negative(inner) => {
                 let inner = this.amount(inner, scope)?;
-                this.add([(-1, inner)], at)
+                this.add(vec![(-1, inner)], at)
             }
             Form::Arithmetic(first, rest) => this.arithmetic(first, rest, scope, at),
             Form::Range(ends) => this.range(ends, scope, at),
             Form::Index(list, indices) => indices.iter().try_fold(this.value(list, scope)?, |list, index| {
-                let position = this.number(index, scope)?;
-                this.index(list, position, index.span)
+                match this.value(index, scope)? {
+                    positions if positions.is_list() => this.slice(&list, positions, index.span),
+                    position => this.index(list, position, index.span),
+                }
             }),
+            Form::Field(list, key) => this.value(list, scope).and_then(|list| this.field(list, key, at)),
+            Form::Join(lists) => this.join(lists, scope),
+            Form::IfElse(parts) => this.if_else(parts, scope, at),
             Form::Call(name, arguments) => this.call(name, arguments, scope, at),
             Form::List(items) => {
                 this.expand(items.len() as u64, at)?;
@@ -131,12 +137,15 @@ impl Compiler<'_> {
             check_number(&first, at)?;
             return rest.iter().try_fold(first, |left, (operator, operand)| {
                 match (operator, self.amount(operand, scope)?) {
-                    (Operator::Times, right) => self.apply([&left, &right], at, Encoder::multiply),
-                    (_, Value::Constant(0, _)) => Err(operand.span.error("division by zero")),
-                    (Operator::Divide, right) => self.apply([&left, &right], at, Encoder::divide),
-                    (_, right) => self.apply([&left, &right], at, Encoder::remainder),
+                    (Operator::Times, right) => self.multiply(&left, &right, at),
+                    (_, Value::Constant(0, _) | Value::Fraction(csp_expr::Term::Constant(0), _)) => {
+                        Err(operand.span.error("division by zero"))
+                    }
+                    (Operator::Divide, right) => self.divide(&left, &right, at),
+                    (_, right) => self.scaled(&[left, right], Tag::Number, at, |encoder, terms| {
+                        encoder.remainder(&terms[0], &terms[1])
+                    }),
                 }
-                .map(Value::from)
             });
         }
         let mut parts = Vec::with_capacity(1 + rest.len());
@@ -148,10 +157,50 @@ impl Compiler<'_> {
         self.add(parts, at)
     }
 
+    fn join(&mut self, lists: &[Expr], scope: &Scope) -> Result<Value> {
+        let mut items = Vec::new();
+        for expr in lists {
+            let list = self.value(expr, scope).and_then(|list| self.list(list, expr.span))?;
+            self.expand(list.len(), expr.span)?;
+            items.extend(list.iter());
+        }
+        Ok(items.into_iter().collect())
+    }
+
+    /// Only the branch that is taken needs to be defined.
+    fn if_else(&mut self, [test, then, otherwise]: &[Expr; 3], scope: &Scope, at: Span) -> Result<Value> {
+        let test = match self.condition(test, scope)? {
+            Condition::Constant(truth) => return self.value(if truth { then } else { otherwise }, scope),
+            test => self.encode(at, |encoder| encoder.atom(test))?,
+        };
+        let mut options = Vec::new();
+        for (branch, is_taken) in [(otherwise, !test), (then, test)] {
+            let mark = self.encoder.provisos.len();
+            options.push(self.value(branch, scope)?);
+            if self.encoder.provisos.len() > mark {
+                let is_defined = self.encoder.defined(mark, Condition::Constant(true));
+                self.encoder.provisos.push(Condition::any([(!is_taken).into(), is_defined]));
+            }
+        }
+        if options.iter().all(|option| matches!(option, Value::Term(csp_expr::Term::Condition(_), _))) {
+            let cases = [test, !test]
+                .into_iter()
+                .zip(options)
+                .map(|(unless, option)| Ok(Condition::any([unless.into(), self.truth(option, at)?])));
+            return cases.collect::<Result<Vec<_>>>().map(|cases| Condition::all(cases).into());
+        }
+        if !options.iter().any(Value::is_list) {
+            self.check_all_alike(&options, at)?;
+        }
+        let index = self.encoder.indicator(test);
+        self.select(options, index, at)
+    }
+
     fn range(&mut self, [low, high]: &[Expr; 2], scope: &Scope, at: Span) -> Result<Value> {
-        let mut end = |expr: &Expr| match self.number(expr, scope)? {
-            Value::Constant(number, tag) => Ok((number, tag)),
-            _ => Err(expr.span.error("the ends of a range must be constant, but this depends on a variable")),
+        let mut end = |expr: &Expr| {
+            let value = self.number(expr, scope)?;
+            let fault = "the ends of a range must be constant, but this depends on a variable";
+            value.whole_constant(expr.span, fault).map(|number| (number, value.tag()))
         };
         let ((low, tag), (high, other)) = (end(low)?, end(high)?);
         self.check_alike(tag, other, at)?;

@@ -68,8 +68,8 @@ impl Compiler<'_> {
         let first = &*arguments[0];
         match name {
             "abs" => {
-                let term = self.amount(first, scope).and_then(|value| self.term(&value, at))?;
-                self.encode(at, |encoder| encoder.abs(&term)).map(Value::from)
+                let value = self.amount(first, scope)?;
+                self.scaled(&[value], Tag::Number, at, |encoder, terms| encoder.abs(&terms[0]))
             }
             "pow" => {
                 let (base, exponent) = (self.amount(first, scope)?, self.amount(&arguments[1], scope)?);
@@ -83,8 +83,8 @@ impl Compiler<'_> {
                 let (items, value) =
                     (self.items(&arguments[..1], scope)?, self.number(&arguments[1], scope)?);
                 items.iter().try_for_each(|item| self.check_alike(item.tag(), value.tag(), at))?;
-                let (items, value) = (self.terms(&items, at)?, self.term(&value, at)?);
-                self.encode(at, |encoder| encoder.count(&items, &value)).map(Value::from)
+                let (terms, _) = self.aligned(&[vec![value], items].concat(), at)?;
+                self.encode(at, |encoder| encoder.count(&terms[1..], &terms[0])).map(Value::from)
             }
             "all" | "any" => {
                 let join = |this: &mut Self| {
@@ -100,10 +100,10 @@ impl Compiler<'_> {
                     items.iter().try_for_each(|item| check_number(item, at))?;
                 }
                 match name {
-                    "sum" => self.add(items.into_iter().map(|item| (1, item)), at),
-                    "product" => items.into_iter().try_fold(Value::number(1), |product, item| {
-                        self.apply([&product, &item], at, Encoder::multiply).map(Value::from)
-                    }),
+                    "sum" => self.add(items.into_iter().map(|item| (1, item)).collect(), at),
+                    "product" => items
+                        .into_iter()
+                        .try_fold(Value::number(1), |product, item| self.multiply(&product, &item, at)),
                     _ => self.extreme(&items, name == "max", at),
                 }
             }
@@ -152,10 +152,9 @@ impl Compiler<'_> {
             return Err(at.error("an empty list has no least or greatest item"));
         }
         self.check_all_alike(items, at)?;
-        let (terms, extreme) =
-            (self.terms(items, at)?, if is_greatest { Encoder::maximum } else { Encoder::minimum });
-        let term = self.encode(at, |encoder| extreme(encoder, &terms))?;
-        Ok(Value::tagged(term, Tag::common(items.iter().map(Value::tag))))
+        self.scaled(items, Tag::common(items.iter().map(Value::tag)), at, |encoder, terms| {
+            if is_greatest { encoder.maximum(terms) } else { encoder.minimum(terms) }
+        })
     }
 
     fn global(&mut self, name: &str, arguments: &[Rc<Expr>], scope: &Scope, at: Span) -> Result<Condition> {

@@ -57,6 +57,10 @@ impl Compiler<'_> {
     /// `list[position]`, where `at` is the index.
     pub(super) fn index(&mut self, list: Value, position: Value, at: Span) -> Result<Value> {
         self.check_index(list.axis(), &position, at)?;
+        let (list, mut position) = self.by_key(list, position, at)?;
+        if let Value::Fraction(..) | Value::Word(_) = position {
+            position = position.term(at)?.into();
+        }
         match (list, position) {
             (Value::List(list), Value::Constant(index, _)) => {
                 list.get(index).ok_or_else(|| out_of_range(index, list.len(), at))
@@ -69,6 +73,19 @@ impl Compiler<'_> {
             (Value::Choice(choice), position) => self.index_rows(&choice.0, choice.1, position, at),
             _ => Err(at.error("there is one index too many: what comes before it is a number, not a list")),
         }
+    }
+
+    /// The items of `list` at each of `positions`.
+    pub(super) fn slice(&mut self, list: &Value, positions: Value, at: Span) -> Result<Value> {
+        let axis = if let Value::List(List::Range(0, _, tag @ Tag::Name(_))) = positions {
+            tag
+        } else {
+            Tag::Number
+        };
+        let positions = self.list(positions, at)?;
+        self.expand(positions.len(), at)?;
+        let items = positions.iter().map(|position| self.index(list.clone(), position, at));
+        Ok(Value::List(List::Items(items.collect::<Result<_>>()?, axis)))
     }
 
     fn index_var(&mut self, position: &Value, length: u64, at: Span) -> Result<IntVar> {
@@ -116,12 +133,11 @@ impl Compiler<'_> {
     }
 
     /// `options[index]`, for an index that is in range unless there are no options.
-    fn select(&mut self, options: Vec<Value>, index: IntVar, at: Span) -> Result<Value> {
+    pub(super) fn select(&mut self, options: Vec<Value>, index: IntVar, at: Span) -> Result<Value> {
         if !options.is_empty() && options.iter().all(Value::is_list) {
             return Ok(Value::Choice((options, index).into()));
         }
-        let terms = self.terms(&options, at)?;
-        let item = self.encode(at, |encoder| encoder.element(&terms, &index.into()))?;
-        Ok(Value::tagged(item, Tag::common(options.iter().map(Value::tag))))
+        let tag = Tag::common(options.iter().map(Value::tag));
+        self.scaled(&options, tag, at, |encoder, terms| encoder.element(terms, &index.into()))
     }
 }

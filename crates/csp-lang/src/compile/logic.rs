@@ -74,7 +74,8 @@ impl Compiler<'_> {
         {
             let (inner, right) = (self.amount(inner, scope)?, self.number(right, scope)?);
             self.check_alike(Tag::Number, right.tag(), at)?;
-            return self.apply([&inner, &right], at, |encoder, a, b| encoder.compare_abs(relation, a, b));
+            let (sides, _) = self.aligned(&[inner, right], at)?;
+            return self.encode(at, |encoder| encoder.compare_abs(relation, &sides[0], &sides[1]));
         }
         let (left, right) = (self.number(left, scope)?, self.number(right, scope)?);
         self.compare(relation, &left, &right, at)
@@ -82,7 +83,17 @@ impl Compiler<'_> {
 
     fn compare(&mut self, relation: Relation, left: &Value, right: &Value, at: Span) -> Result<Condition> {
         self.check_alike(left.tag(), right.tag(), at)?;
-        self.apply([left, right], at, |encoder, a, b| encoder.compare(relation, a, b))
+        match (left, right, relation) {
+            (Value::Word(a), Value::Word(b), Relation::Equal | Relation::NotEqual) => {
+                let is_same = super::tables::folded(&a.text) == super::tables::folded(&b.text);
+                Ok(Condition::Constant(is_same == (relation == Relation::Equal)))
+            }
+            (Value::Fraction(..), ..) | (_, Value::Fraction(..), _) => {
+                let (sides, _) = self.aligned(&[left.clone(), right.clone()], at)?;
+                self.encode(at, |encoder| encoder.compare(relation, &sides[0], &sides[1]))
+            }
+            _ => self.apply([left, right], at, |encoder, a, b| encoder.compare(relation, a, b)),
+        }
     }
 
     fn membership(&mut self, [item, list]: &[Expr; 2], scope: &Scope, at: Span) -> Result<Condition> {
@@ -96,12 +107,14 @@ impl Compiler<'_> {
                     let mut flat = Vec::new();
                     self.flatten(Value::List(items), &mut flat, list.span)?;
                     flat.iter().try_for_each(|other| self.check_alike(item.tag(), other.tag(), at))?;
-                    let (item, flat) = (self.term(&item, at)?, self.terms(&flat, at)?);
+                    flat.insert(0, item);
+                    let (terms, _) = self.aligned(&flat, at)?;
+                    let (item, flat) = (&terms[0], &terms[1..]);
                     // Each comparison with a variable copies the item.
                     let copies =
                         if flat.iter().all(|other| other.constant().is_some()) { 0 } else { flat.len() };
                     self.expand(item.size().saturating_sub(2).saturating_mul(copies) as u64, at)?;
-                    return self.encode(at, |encoder| encoder.is_among(&item, &flat));
+                    return self.encode(at, |encoder| encoder.is_among(item, flat));
                 }
             },
         };

@@ -5,14 +5,17 @@
 
 mod arguments;
 mod comprehension;
+mod decimals;
 mod declare;
 mod encode;
 mod evaluate;
 mod functions;
+mod goals;
 mod index;
 mod logic;
 mod rule;
 mod scope;
+mod tables;
 mod types;
 mod value;
 
@@ -24,8 +27,10 @@ use csp_expr::Encoder;
 use csp_problem::{Notation, Problem};
 pub use declare::Data;
 use encode::Rules;
+pub use rule::Rule;
 use rustc_hash::FxHashMap;
 use scope::Meaning;
+pub use tables::Table;
 use value::{Tag, Value};
 
 use crate::error::{Result, Span};
@@ -55,6 +60,9 @@ pub struct Compiler<'a> {
     uses: FxHashMap<Rc<str>, Vec<Rc<str>>>,
     /// The name and the members of each set of names.
     name_sets: Vec<(String, Arc<[String]>)>,
+    tables: tables::Tables,
+    /// What each soft rule so far adds to the cost.
+    costs: Vec<Value>,
     depth: usize,
     expansion: u64,
 }
@@ -77,6 +85,8 @@ impl<'a> Compiler<'a> {
             encoder: Rules::encoder(problem),
             uses: FxHashMap::default(),
             name_sets: Vec::new(),
+            tables: tables::Tables::default(),
+            costs: Vec::new(),
             depth: 0,
             expansion: 0,
         }
@@ -99,7 +109,7 @@ impl<'a> Compiler<'a> {
 
     fn notation(&self, tag: Tag) -> Notation {
         match tag {
-            Tag::Number => Notation::Number,
+            Tag::Number | Tag::Keys(_) => Notation::Number,
             Tag::Boolean => Notation::Boolean,
             Tag::Character | Tag::Text => Notation::Character,
             Tag::Name(set) => Notation::Names(self.name_sets[set as usize].1.clone()),

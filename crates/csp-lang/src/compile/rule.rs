@@ -1,15 +1,29 @@
 //! Rules and the objective.
 
-use csp_core::{IntVar, Objective};
+use csp_core::IntVar;
 use csp_expr::{Condition, Term};
+use csp_problem::Array;
 use csp_problem::spelling::same_name;
 
 use super::Compiler;
 use super::scope::{Meaning, Scope};
-use super::value::Value;
+use super::value::{Tag, Value};
 use crate::Text;
 use crate::error::{Result, Span};
-use crate::syntax::{Clause, Expr, Form, parse};
+use crate::syntax::{Clause, Expr, Form, parse, parse_loops};
+
+/// A rule as a file gives it.
+#[derive(Clone, Debug, Default)]
+pub struct Rule {
+    /// What explanations call it; by default, its text.
+    pub name: Option<String>,
+    /// The condition.
+    pub rule: Text,
+    /// Loops such as `d in day`, which make it a family with a rule for each item.
+    pub each: Option<Text>,
+    /// What breaking it costs, if it may be broken.
+    pub cost: Option<Text>,
+}
 
 fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -18,12 +32,32 @@ fn on_one_line(text: &str) -> String {
 impl Compiler<'_> {
     /// Adds a rule. An explanation calls it by its `name`, or else by its text, and names each instance of an `all`.
     pub fn rule(&mut self, name: Option<&str>, rule: &Text) -> Result<()> {
-        let label = if self.problem().wants_names() {
-            name.map_or_else(|| on_one_line(&rule.text), str::to_owned)
-        } else {
-            String::new()
+        self.rules(&Rule { name: name.map(str::to_owned), rule: rule.clone(), ..Rule::default() })
+    }
+
+    /// Adds a rule, or a family of them. The costs of soft ones count in the objective, which must come after.
+    pub fn rules(&mut self, Rule { name, rule, each, cost }: &Rule) -> Result<()> {
+        let (expr, cost) = (parse(rule)?, cost.as_ref().map(parse).transpose()?);
+        let is_named = cost.is_some() || self.problem().wants_names();
+        let name =
+            if is_named { name.clone().unwrap_or_else(|| on_one_line(&rule.text)) } else { String::new() };
+        let mut add = |this: &mut Self, scope: &Scope| {
+            let label = match each {
+                Some(_) if is_named => format!("{name}, for {}", this.bindings(scope, usize::MAX).join(", ")),
+                _ => name.clone(),
+            };
+            match &cost {
+                Some(cost) => this.soft_rule(&expr, cost, scope, label),
+                None => this.require(&expr, scope, &label, false),
+            }
         };
-        self.require(&parse(rule)?, &Scope::default(), &label, false)?;
+        match each {
+            Some(each) => {
+                self.for_each(&parse_loops(each)?, &Scope::default(), each.whole(), &mut add)?;
+                self.require_defined(0, &name, each.whole())?;
+            }
+            None => add(self, &Scope::default())?,
+        }
         self.check_model(rule.whole())
     }
 
@@ -54,7 +88,10 @@ impl Compiler<'_> {
                 })
             }
             (Form::Comprehension(body, clauses), _) if may_be_list => {
-                let loops = clauses.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
+                let loops = clauses
+                    .iter()
+                    .map(|clause| if let Clause::For(names, _) = clause { names.len() } else { 0 })
+                    .sum();
                 this.for_each(clauses, scope, at, &mut |this, scope| {
                     this.require(
                         body,
@@ -96,27 +133,37 @@ impl Compiler<'_> {
     }
 
     /// Posts the provisos since `mark`, which no condition took up.
-    fn require_defined(&mut self, mark: usize, label: &str, at: Span) -> Result<()> {
+    pub(super) fn require_defined(&mut self, mark: usize, label: &str, at: Span) -> Result<()> {
         let condition = Condition::all(self.encoder.provisos.drain(mark..));
         self.post_rule(condition, label, at)
     }
 
-    /// Makes smaller values of `objective` better. Where it is undefined, there is no solution.
-    pub fn minimize(&mut self, objective: &Text) -> Result<()> {
-        self.objective(objective, Objective::Minimize)
-    }
-
-    /// Makes larger values of `objective` better. Where it is undefined, there is no solution.
-    pub fn maximize(&mut self, objective: &Text) -> Result<()> {
-        self.objective(objective, Objective::Maximize)
-    }
-
-    fn objective(&mut self, text: &Text, sense: fn(IntVar) -> Objective) -> Result<()> {
-        let value = self.amount(&parse(text)?, &Scope::default())?;
-        let x = self.var(&value, text.whole())?;
-        self.require_defined(0, "the objective is defined", text.whole())?;
-        self.problem_mut().model.set_objective(Some(sense(x)));
-        self.check_model(text.whole())
+    /// Adds an array that prints the value of `text`, which is a number or a rectangular list, unless an array has that name.
+    pub fn output(&mut self, text: &Text) -> Result<()> {
+        if self.problem().arrays.iter().any(|array| array.name == text.text) {
+            return Ok(());
+        }
+        let (at, value) = (text.whole(), self.value(&parse(text)?, &Scope::default())?);
+        let (mut level, mut shape, mut axes) = (vec![value], Vec::new(), Vec::new());
+        while !level.is_empty() && level.iter().all(Value::is_list) {
+            axes.push(self.notation(Tag::common(level.iter().map(Value::axis))));
+            let lists: Vec<_> = level.into_iter().map(|list| self.list(list, at)).collect::<Result<_>>()?;
+            if lists.iter().any(|list| list.len() != lists[0].len()) {
+                return Err(at.error("the rows of an output must be equally long"));
+            }
+            self.expand(lists[0].len().saturating_mul(lists.len() as u64), at)?;
+            shape.push(lists[0].len() as usize);
+            level = lists.iter().flat_map(|list| list.iter()).collect();
+        }
+        let tag = |item: &Value| {
+            if let Value::Term(Term::Condition(_), _) = item { Tag::Boolean } else { item.tag() }
+        };
+        let vars = level.iter().map(|item| self.var(item, at)).collect::<Result<_>>()?;
+        let mut array = Array::new(&text.text, &shape, vars)
+            .written_as(self.notation(Tag::common(level.iter().map(tag))));
+        array.axes = axes;
+        self.problem_mut().arrays.push(array);
+        self.require_defined(0, "the output is defined", at)
     }
 
     /// The variables that `text` names: one, an array, a row, or a list of those.

@@ -17,6 +17,8 @@ pub(super) enum Tag {
     Name(u32),
     /// A character of a text that has digits.
     Text,
+    /// As the type of a list's indices: the keys with this number.
+    Keys(u32),
 }
 
 impl Tag {
@@ -41,9 +43,32 @@ pub(super) enum Value {
     Constant(i64, Tag),
     /// A number that is no constant.
     Term(Term, Tag),
+    /// A numerator, and its denominator, which is positive. `7.0` is one too, so that it divides exactly.
+    Fraction(Term, i64),
+    /// A text from a data file that is no declared name.
+    Word(Rc<Word>),
     List(List),
     /// Of some lists, the one at a variable index that is known to be in range.
     Choice(Rc<(Vec<Value>, IntVar)>),
+}
+
+pub(super) struct Word {
+    pub(super) text: String,
+    /// The file and the row.
+    pub(super) place: (Rc<str>, usize),
+}
+
+impl Word {
+    pub(super) fn error(&self, at: Span) -> crate::Error {
+        let (text, (file, row)) = (csp_problem::spelling::excerpt(&self.text), &self.place);
+        let place = if *row == 0 { file.to_string() } else { format!("{file}, row {row}") };
+        match text.is_empty() {
+            true => at.error(format!("this is an empty cell, in {place}")).with_hint("fill it in"),
+            false => at
+                .error(format!("{text:?}, in {place}, is neither a number nor a declared name"))
+                .with_hint("correct it, or add it to [names]"),
+        }
+    }
 }
 
 impl Value {
@@ -62,9 +87,18 @@ impl Value {
     pub(super) fn term(&self, at: Span) -> Result<Term> {
         match self {
             Self::Constant(number, _) => Ok(Term::Constant(*number)),
-            Self::Term(term, _) => Ok(term.clone()),
+            Self::Term(term, _) | Self::Fraction(term, 1) => Ok(term.clone()),
+            Self::Fraction(..) => Err(at
+                .error("this has decimals, where a whole number belongs")
+                .with_hint("use a smaller unit")),
+            Self::Word(word) => Err(word.error(at)),
             Self::List(_) | Self::Choice(_) => Err(super::evaluate::not_a_number(at)),
         }
+    }
+
+    /// A number that must be a whole constant. `fault` says so.
+    pub(super) fn whole_constant(&self, at: Span, fault: &str) -> Result<i64> {
+        self.term(at)?.constant().ok_or_else(|| at.error(fault))
     }
 
     pub(super) fn tag(&self) -> Tag {

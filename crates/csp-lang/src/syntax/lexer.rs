@@ -1,5 +1,6 @@
 //! Tokens.
 
+use csp_problem::Fraction;
 use csp_problem::spelling::excerpt;
 
 use crate::Text;
@@ -7,8 +8,9 @@ use crate::error::{Result, Span};
 
 const KEYWORDS: [&str; 8] = ["and", "or", "not", "in", "for", "if", "true", "false"];
 /// Longest first.
-const SIGNS: [&str; 18] =
-    ["->", "==", "!=", "<=", ">=", "..", "<", ">", "+", "-", "*", "/", "%", "(", ")", "[", "]", ","];
+const SIGNS: [&str; 20] = [
+    "++", "->", "==", "!=", "<=", ">=", "..", ".", "<", ">", "+", "-", "*", "/", "%", "(", ")", "[", "]", ",",
+];
 /// Habits from other languages, longest first, and what to write instead.
 const HABITS: [(&str, &str); 14] = [
     ("<->", "compare the two conditions with `==`, each in brackets"),
@@ -30,6 +32,7 @@ const HABITS: [(&str, &str); 14] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     Number(i64),
+    Decimal(Fraction),
     Character(char),
     Name(&'a str),
     /// An operator, a bracket or a keyword.
@@ -59,10 +62,12 @@ pub(super) fn next_token(source: &Text, from: usize) -> Result<(Token<'_>, Span)
     };
     if first.is_numeric() {
         let after = rest[word.len()..].strip_prefix('.');
-        if after.is_some_and(|after| after.starts_with(|c: char| c.is_ascii_digit())) {
-            return Err(span(word.len() + 2)
-                .error("numbers must be whole")
-                .with_hint("multiply all through by 10"));
+        if let Some(after) = after.filter(|after| after.starts_with(|c: char| c.is_ascii_digit())) {
+            let length = word.len() + 1 + after.find(|c| !continues_name(c)).unwrap_or(after.len());
+            let number = Fraction::parse(&rest[..length].replace('_', ""));
+            let number =
+                number.ok_or_else(|| span(length).error("this is no number, or has more than 18 digits"))?;
+            return Ok((Token::Decimal(number), span(length)));
         }
         return match word.replace('_', "").parse() {
             Ok(number) => Ok((Token::Number(number), span(word.len()))),
@@ -78,13 +83,18 @@ pub(super) fn next_token(source: &Text, from: usize) -> Result<(Token<'_>, Span)
         let keyword = KEYWORDS.iter().find(|&&keyword| keyword == word);
         return Ok((keyword.map_or(Token::Name(word), |keyword| Token::Sign(keyword)), span(word.len())));
     }
+    if first == '`' {
+        let (name, _) =
+            rest[1..].split_once('`').ok_or_else(|| span(1).error("this name has no closing backtick"))?;
+        return Ok((Token::Name(name), span(name.len() + 2)));
+    }
     if first == '\'' {
         return match rest.chars().skip(1).take(3).collect::<Vec<_>>()[..] {
             ['\\', c @ ('\'' | '\\'), '\''] => Ok((Token::Character(c), span(4))),
             [c, '\'', ..] => Ok((Token::Character(c), span(2 + c.len_utf8()))),
             _ => Err(span(1)
                 .error("quotes hold exactly one character, as in 'a'")
-                .with_hint("a name needs none")),
+                .with_hint("a name needs none; one with spaces goes in backticks")),
         };
     }
     let sign = SIGNS.into_iter().find(|sign| rest.starts_with(sign));

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use csp_expr::Relation;
 pub(crate) use lexer::is_name;
-pub(crate) use parser::{parse, parse_head};
+pub(crate) use parser::{parse, parse_head, parse_loops};
 
 use crate::error::Span;
 
@@ -30,6 +30,7 @@ pub(crate) struct Expr {
 #[derive(Debug)]
 pub(crate) enum Form {
     Number(i64),
+    Decimal(csp_problem::Fraction),
     Character(char),
     Truth(bool),
     Name(Rc<str>),
@@ -44,6 +45,11 @@ pub(crate) enum Form {
     /// If all but the last hold, so does the last.
     Implies(Vec<Expr>),
     Index(Box<Expr>, Vec<Expr>),
+    Field(Box<Expr>, Rc<str>),
+    /// Lists, end to end.
+    Join(Vec<Expr>),
+    /// A condition, and the values with and without it.
+    IfElse(Box<[Expr; 3]>),
     Call(Rc<str>, Vec<Rc<Expr>>),
     List(Vec<Expr>),
     Comprehension(Box<Expr>, Vec<Clause>),
@@ -51,7 +57,8 @@ pub(crate) enum Form {
 
 #[derive(Debug)]
 pub(crate) enum Clause {
-    For(Rc<str>, Expr),
+    /// Several names take the items of each item.
+    For(Vec<Rc<str>>, Expr),
     If(Expr),
 }
 
@@ -63,23 +70,28 @@ impl Expr {
         }
         let outer = bound.len();
         let parts: Vec<&Expr> = match &self.form {
-            Form::Number(_) | Form::Character(_) | Form::Truth(_) | Form::Name(_) => Vec::new(),
-            Form::Negative(inner) | Form::Not(inner) => vec![inner],
+            Form::Number(_) | Form::Decimal(_) | Form::Character(_) | Form::Truth(_) | Form::Name(_) => {
+                Vec::new()
+            }
+            Form::Negative(inner) | Form::Not(inner) | Form::Field(inner, _) => vec![inner],
             Form::Arithmetic(first, rest) => {
                 rest.iter().map(|(_, operand)| operand).chain([&**first]).collect()
             }
             Form::Range(pair) | Form::Compare(_, pair) | Form::In(pair) => pair.iter().collect(),
-            Form::And(items) | Form::Or(items) | Form::Implies(items) | Form::List(items) => {
-                items.iter().collect()
-            }
+            Form::And(items)
+            | Form::Or(items)
+            | Form::Implies(items)
+            | Form::List(items)
+            | Form::Join(items) => items.iter().collect(),
+            Form::IfElse(parts) => parts.iter().collect(),
             Form::Index(list, indices) => indices.iter().chain([&**list]).collect(),
             Form::Call(_, arguments) => arguments.iter().map(|argument| &**argument).collect(),
             Form::Comprehension(body, clauses) => {
                 for clause in clauses {
                     let (Clause::For(_, inner) | Clause::If(inner)) = clause;
                     inner.free_names(bound, free);
-                    if let Clause::For(name, _) = clause {
-                        bound.push(name.clone());
+                    if let Clause::For(names, _) = clause {
+                        bound.extend(names.iter().cloned());
                     }
                 }
                 vec![body]

@@ -29,6 +29,20 @@ pub(crate) fn parse(source: &Text) -> Result<Expr> {
     parser.finish(expr, "an operator")
 }
 
+/// The `for` of a family of rules: `p in person`, and then more loops after a comma or `for`, or an `if`.
+pub(crate) fn parse_loops(source: &Text) -> Result<Vec<Clause>> {
+    let mut parser = Parser::new(source)?;
+    let mut clauses = vec![parser.for_clause()?];
+    while clauses.len() <= MAX_NESTING {
+        clauses.extend(parser.clauses()?);
+        if !parser.eat(",")? {
+            break;
+        }
+        clauses.push(parser.for_clause()?);
+    }
+    parser.finish(clauses, "`for` or `if`")
+}
+
 /// The left side of a definition: `name`, or `name(a, b)`.
 pub(crate) fn parse_head(source: &Text) -> Result<(Rc<str>, Vec<Rc<str>>)> {
     let mut parser = Parser::new(source)?;
@@ -159,15 +173,15 @@ impl<'a> Parser<'a> {
     fn comparison(&mut self) -> Result<Expr> {
         let comparison =
             |token| COMPARISONS.iter().find(|(sign, _)| token == Token::Sign(sign)).map(|pair| pair.1);
-        let (start, left) = (self.span, self.range()?);
+        let (start, left) = (self.span, self.join()?);
         let form = if let Some(comparison) = comparison(self.token) {
             self.advance()?;
             Form::Compare(comparison, [left, self.range()?].into())
         } else if self.eat("in")? {
-            Form::In([left, self.range()?].into())
+            Form::In([left, self.join()?].into())
         } else if self.eat("not")? {
             self.expect("in")?;
-            let form = Form::In([left, self.range()?].into());
+            let form = Form::In([left, self.join()?].into());
             Form::Not(self.since(start, form).into())
         } else {
             return Ok(left);
@@ -179,6 +193,10 @@ impl<'a> Parser<'a> {
                 .with_hint("join two with `and`: a < b and b < c"));
         }
         Ok(self.since(start, form))
+    }
+
+    fn join(&mut self) -> Result<Expr> {
+        self.chain("++", Self::range, Form::Join)
     }
 
     fn range(&mut self) -> Result<Expr> {
@@ -224,27 +242,46 @@ impl<'a> Parser<'a> {
     }
 
     fn indexed(&mut self) -> Result<Expr> {
-        let (start, list, mut indices) = (self.span, self.primary()?, Vec::new());
-        while self.eat("[")? {
-            indices.push(self.expression()?);
-            if self.token == Token::Sign(",") {
-                return Err(self.unexpected("`]`").with_hint("each index has its own brackets: g[r][c]"));
+        let (start, mut list) = (self.span, self.primary()?);
+        for _ in 0..MAX_NESTING {
+            let mut indices = Vec::new();
+            while self.eat("[")? {
+                indices.push(self.expression()?);
+                if self.token == Token::Sign(",") {
+                    return Err(self.unexpected("`]`").with_hint("each index has its own brackets: g[r][c]"));
+                }
+                self.expect("]")?;
             }
-            self.expect("]")?;
+            if !indices.is_empty() {
+                list = self.since(start, Form::Index(list.into(), indices));
+            }
+            if !self.eat(".")? {
+                break;
+            }
+            // A column may be called `for`.
+            let key = match self.token {
+                Token::Sign(word) if word.starts_with(char::is_alphabetic) => {
+                    self.advance().map(|()| word.into())?
+                }
+                _ => self.name()?,
+            };
+            list = self.since(start, Form::Field(list.into(), key));
         }
-        Ok(if indices.is_empty() { list } else { self.since(start, Form::Index(list.into(), indices)) })
+        Ok(list)
     }
 
     fn primary(&mut self) -> Result<Expr> {
         let (start, token) = (self.span, self.token);
         if matches!(token, Token::End)
-            || matches!(token, Token::Sign(sign) if !["(", "[", "true", "false"].contains(&sign))
+            || matches!(token, Token::Sign(sign) if !["(", "[", "if", "true", "false"].contains(&sign))
         {
             return Err(self.unexpected("a number, a name or a list"));
         }
         self.advance()?;
         let form = match token {
             Token::Number(number) => Form::Number(number),
+            Token::Decimal(number) => Form::Decimal(number),
+            Token::Sign("if") => self.if_else()?,
             Token::Character(character) => Form::Character(character),
             Token::Name(name) if self.eat("(")? => {
                 Form::Call(name.into(), self.separated(")", Self::argument)?)
@@ -258,6 +295,18 @@ impl<'a> Parser<'a> {
             _ => Form::Truth(token == Token::Sign("true")),
         };
         Ok(self.since(start, form))
+    }
+
+    /// `then` and `else` are words only here, so they stay free as names.
+    fn if_else(&mut self) -> Result<Form> {
+        let test = self.expression()?;
+        let mut branch = |word: &str| {
+            if self.token != Token::Name(word) {
+                return Err(self.unexpected(&format!("`{word}`")).with_hint("write if a then b else c"));
+            }
+            self.advance().and_then(|()| self.expression())
+        };
+        Ok(Form::IfElse([test, branch("then")?, branch("else")?].into()))
     }
 
     /// As in Python, a comprehension that is an argument needs no brackets of its own.
@@ -286,19 +335,30 @@ impl<'a> Parser<'a> {
     }
 
     fn comprehension(&mut self, body: Expr) -> Result<Form> {
+        Ok(Form::Comprehension(body.into(), self.clauses()?))
+    }
+
+    fn clauses(&mut self) -> Result<Vec<Clause>> {
         let mut clauses = Vec::new();
         loop {
             if clauses.len() > MAX_NESTING {
                 return Err(self.span.error(format!("a comprehension may have at most {MAX_NESTING} parts")));
             } else if self.eat("for")? {
-                let name = self.name()?;
-                self.expect("in")?;
-                clauses.push(Clause::For(name, self.expression()?));
+                clauses.push(self.for_clause()?);
             } else if self.eat("if")? {
                 clauses.push(Clause::If(self.expression()?));
             } else {
-                return Ok(Form::Comprehension(body.into(), clauses));
+                return Ok(clauses);
             }
         }
+    }
+
+    fn for_clause(&mut self) -> Result<Clause> {
+        let mut names = vec![self.name()?];
+        while names.len() < MAX_NESTING && self.eat(",")? {
+            names.push(self.name()?);
+        }
+        self.expect("in")?;
+        Ok(Clause::For(names, self.expression()?))
     }
 }

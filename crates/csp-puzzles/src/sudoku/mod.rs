@@ -162,6 +162,15 @@ impl Puzzle for Sudoku {
         Some(drawing::picture(self, grid))
     }
 
+    fn with_clues(&self, clues: &[Option<i64>]) -> Option<(&'static str, String)> {
+        let mark = |(clue, &given): (&Option<i64>, &u8)| {
+            clue.or((given > 0).then_some(given.into())).map_or(".".to_owned(), |number| number.to_string())
+        };
+        let marks: Vec<String> = clues.iter().zip(&self.givens).map(mark).collect();
+        let is_classic = self.boxes == (3, 3) && self.candidates.is_empty();
+        is_classic.then(|| ("grid", marks.chunks(9).map(|row| row.concat() + "\n").collect()))
+    }
+
     fn obstacle(&self) -> Option<String> {
         let (House { noun, number, .. }, [square, _]) = self.clash()?;
         Some(format!("{noun} {number} has two {}s", self.alphabet.mark(self.givens[square].into())))
