@@ -10,7 +10,7 @@
 //! let (x, y) = (m.int(1..=9), m.int(1..=9));
 //! m.require((x * y + 3).equal_to(15));
 //! m.require(x.less_than(3).implies(y.equal_to(5)));
-//! m.minimize(x + 2 * y);
+//! m.minimize(2 * x + 3 * y);
 //! let solution = Solver::new(&m.model()?).best()?.solution.unwrap();
 //! assert_eq!(solution.values([x, y]), [4, 3]);
 //! # Ok::<(), csp_core::ModelError>(())
