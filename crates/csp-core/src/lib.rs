@@ -50,6 +50,8 @@ mod learn;
 
 mod presolve;
 
+mod relax;
+
 pub mod workers;
 
 mod solve;

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use csp_core::workers::{Learning, Local, Neighborhoods, Plain, Worker};
+use csp_core::workers::{Cores, Learning, LinearRelaxation, Local, Neighborhoods, Plain, Worker};
 use csp_core::{
     Binary, CheapestFirst, DWay, DomWdeg, Fifo, Geometric, InputOrder, Luby, MaxValue, MiddleValue, MinValue,
     NoRestarts, Propagation, QualityDriven, RandomOrder, RandomValue, SmallestDomain, Split,
@@ -90,6 +90,8 @@ impl Registry {
         add_worker::<Plain>(workers, "plain", "Depth-first search without learning");
         add_worker::<Learning>(workers, "learning", "Conflict-driven clause learning");
         add_worker::<Neighborhoods>(workers, "neighborhoods", "Searches near the best solution");
+        add_worker::<LinearRelaxation>(workers, "linear", "Learning with a linear relaxation");
+        add_worker::<Cores>(workers, "cores", "Core-guided search, which raises the bound");
         add_worker::<Local>(workers, "local", "Local search: moves variables that are in conflict");
         crate::literature::register(&mut registry);
         registry

@@ -70,8 +70,12 @@ impl Generator {
 
     fn comparison(&mut self) -> Linear {
         let length = [2, 2, 3, 4, 10][self.below(5)];
-        let terms: Vec<_> =
-            self.list(length).into_iter().map(|x| ([1, -1, 1, -1, 2, -3][self.below(6)], x)).collect();
+        let large = [3, 3, 7, 1 << 35, 1 << 38][self.below(5)];
+        let terms: Vec<_> = self
+            .list(length)
+            .into_iter()
+            .map(|x| ([1, -1, 1, -1, 2, -large, large - 1][self.below(7)], x))
+            .collect();
         let near = terms.iter().map(|&(coefficient, x)| coefficient * self.planted.value(x)).sum::<i64>()
             + self.small() / 3;
         let sum = Sum::weighted(terms);
@@ -160,8 +164,8 @@ impl Generator {
 
     /// Any list, with any parameters, that has a worker able to prove something.
     pub fn workers(&mut self) -> Vec<Box<dyn Worker>> {
-        let mut workers: Vec<_> = (0..self.below(4)).map(|_| self.worker(4)).collect();
-        workers.push(self.worker(3));
+        let mut workers: Vec<_> = (0..self.below(4)).map(|_| self.worker(6)).collect();
+        workers.push(self.worker(5));
         workers.shuffle(&mut self.random);
         workers
     }
@@ -177,7 +181,9 @@ impl Generator {
         (neighborhoods.share, neighborhoods.delay, local.share, local.delay) = (share, delay, share, delay);
         learning.longest_run = [2, 300][self.below(2)];
         (neighborhoods.conflicts, local.moves) = ([2, 50][self.below(2)], [5, 200][self.below(2)]);
-        [plain.into(), learning.into(), neighborhoods.into(), local.into()]
+        let (mut linear, mut cores) = (LinearRelaxation::default(), Cores::default());
+        (linear.share, linear.delay, cores.share, cores.delay) = (share, delay, share, delay);
+        [plain.into(), learning.into(), neighborhoods.into(), linear.into(), cores.into(), local.into()]
             .into_iter()
             .nth(self.below(kinds))
             .unwrap()
@@ -222,6 +228,9 @@ impl Generator {
             .seed(self.random.random())
             .threads([1, 1, 2, 3, 8][self.below(5)])
             .audit(self.below(2) == 0);
+        if self.below(6) == 0 {
+            solver = solver.hint(self.list(4).into_iter().zip(self.constants(4)));
+        }
         if self.below(3) > 0 {
             solver = solver.presolve(self.below(3) > 0);
         }

@@ -11,6 +11,7 @@ use std::panic::catch_unwind;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
+use csp_core::workers::{Cores, LinearRelaxation};
 use csp_core::*;
 use generator::{Generator, brute_force};
 
@@ -68,7 +69,12 @@ fn check_one_model(seed: u64) {
     }
 
     // A checkpoint keeps this bound, and later calls rely on it.
-    let stopped = generator.solver().node_limit(generator.below(12) as u64).best().unwrap();
+    let relaxed = Solver::new(&model)
+        .audit(true)
+        .workers([LinearRelaxation::default().into(), Cores::default().into()]);
+    let solver =
+        if generator.below(2) == 0 { relaxed.presolve(generator.below(2) == 0) } else { generator.solver() };
+    let stopped = solver.node_limit(generator.below(12) as u64).best().unwrap();
     if let Some((bound, optimum)) = stopped.bound.zip(optimum) {
         assert!(if maximizes { -bound } else { bound } <= optimum);
     }

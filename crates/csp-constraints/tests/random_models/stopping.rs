@@ -65,11 +65,13 @@ fn each_worker_can_be_stopped_anywhere() {
     let optimum = Solver::new(&model).method(Method::Plain).best().unwrap().objective;
     let mut local = Local::default();
     local.moves = 10;
-    let lists: [Vec<Box<dyn Worker>>; 5] = [
+    let lists: [Vec<Box<dyn Worker>>; 7] = [
         vec![Plain::default().into()],
         vec![Learning::default().into()],
         vec![Neighborhoods::default().into()],
         vec![local.into()],
+        vec![LinearRelaxation::default().into()],
+        vec![Cores::default().into()],
         usual(false),
     ];
     for (workers, threads) in lists.iter().flat_map(|workers| [(workers, 1), (workers, 3)]) {

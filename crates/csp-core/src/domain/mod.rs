@@ -100,6 +100,10 @@ impl Domains {
         var
     }
 
+    pub(crate) fn is_at_root(&self) -> bool {
+        self.level == 0
+    }
+
     #[inline]
     pub(crate) fn lower(&self, side: Side) -> i64 {
         self.all[side.var()].now.lower[side.end()]

@@ -139,6 +139,14 @@ impl Agenda {
         Ok(())
     }
 
+    pub(super) fn requeue(&mut self, ticket: Ticket) {
+        let mode = &mut self.modes[ticket.propagator as usize];
+        if *mode == IDLE {
+            *mode = QUEUED;
+            self.queue.push(ticket);
+        }
+    }
+
     /// Empties the queue after a conflict.
     #[inline]
     pub(super) fn clear(&mut self) {

@@ -165,6 +165,12 @@ impl Engine {
         self.agenda.announced = self.clauses.visited;
     }
 
+    pub(crate) fn wake_last(&mut self, constraint: ConstraintId) {
+        if let Some(&ticket) = self.agenda.tickets.last().filter(|ticket| ticket.constraint == constraint) {
+            self.agenda.requeue(ticket);
+        }
+    }
+
     pub(crate) fn propagator_count(&self) -> usize {
         self.agenda.slots.len()
     }

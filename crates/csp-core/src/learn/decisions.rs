@@ -1,6 +1,7 @@
-//! The learner's next decision: assumptions first, then the run's preferences, then activity or the model's order.
+//! The learner's next decision: assumptions first, then the run's preferences, then the driver's choice, and
+//! then activity or the model's order.
 
-use super::{Learner, Order, Run};
+use super::{Driver, Learner, Order, Run};
 use crate::Atom;
 
 pub(super) struct Decisions {
@@ -55,7 +56,7 @@ impl Decisions {
 
 impl Learner {
     /// `None` at a solution. Only an assumption can be true or false already.
-    pub(super) fn next_decision(&mut self) -> Option<Atom> {
+    pub(super) fn next_decision(&mut self, driver: &mut dyn Driver) -> Option<Atom> {
         let (level, domains, decisions) =
             (self.engine.state.level(), &self.engine.state.domains, &mut self.decisions);
         if let Some(&assumption) = decisions.assumptions.get(level) {
@@ -67,6 +68,10 @@ impl Learner {
                 decisions.preference_level = level + 1;
                 return Some(preference);
             }
+        }
+        let chosen = driver.decide(&self.guide.node(&self.engine));
+        if let Some(atom) = chosen.filter(|&atom| !domains.holds(atom) && !domains.holds(!atom)) {
+            return Some(atom);
         }
         decisions.branches.clear();
         if decisions.run.order == Order::Activity

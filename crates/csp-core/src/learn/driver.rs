@@ -13,6 +13,12 @@ pub trait Driver: Send {
     /// model's numbers; one that presolve has merged into another is fixed there.
     fn plan(&mut self, root: &Node, run: &mut Run);
 
+    /// The next decision, once the run's preferences are made. With none, or one that is not open, its order decides.
+    fn decide(&mut self, node: &Node) -> Option<Atom> {
+        let _ = node;
+        None
+    }
+
     /// Called at each conflict of the run, until it says that the run is over.
     fn should_restart(&mut self, backjump: &Backjump) -> bool;
 

@@ -5,7 +5,7 @@ use super::activity::Activity;
 use super::analysis::{Analysis, Nogood};
 use super::decisions::Decisions;
 use super::forget::Memory;
-use super::{Audit, Backjump};
+use super::{Audit, Backjump, Driver};
 use crate::engine::{Engine, Quality};
 use crate::search::{Guide, Plan};
 use crate::state::{Cause, Literal};
@@ -39,22 +39,25 @@ pub(crate) struct Learner {
 }
 
 impl Learner {
-    /// Searches until the engine has done `work_limit`. `on_clause` hears of each one, and may call for a restart.
+    /// Searches until the engine has done `work_limit`. `on_nogood` hears of each that is learned.
     pub(super) fn search(
         &mut self,
         work_limit: u64,
-        mut on_clause: impl FnMut(&Nogood, &Backjump) -> bool,
+        driver: &mut dyn Driver,
+        on_nogood: impl Fn(&Nogood),
     ) -> Result<Halt, Stop> {
         loop {
             if !self.propagate()? {
                 let Some(backjump) = self.learn_and_backjump()? else { return Ok(Halt::Refuted) };
-                self.is_restart_due |= on_clause(&self.analysis.nogood, &backjump) || self.memory.is_full();
+                on_nogood(&self.analysis.nogood);
+                self.is_restart_due =
+                    self.is_restart_due || driver.should_restart(&backjump) || self.memory.is_full();
             } else if self.engine.state.work >= work_limit {
                 return Ok(Halt::Paused);
             } else if self.is_restart_due {
                 return Ok(Halt::Restart);
             } else {
-                match self.next_decision() {
+                match self.next_decision(driver) {
                     None => return Ok(Halt::Solution),
                     Some(atom) if self.engine.state.domains.holds(!atom) => {
                         return Ok(Halt::FailedAssumption(atom));

@@ -9,7 +9,7 @@ use super::stride::Stride;
 use super::{Driver, Learner, Order, Run};
 use crate::search::{Exchange, Turn};
 use crate::state::Cause;
-use crate::{Atom, IntVar, SearchEvent, Solution, Stats, Stop};
+use crate::{Atom, ConstraintId, Domains, IntVar, SearchEvent, Solution, Stats, Stop};
 
 /// Only short clauses over few levels are worth another thread's attention.
 const LONGEST_SHARED_CLAUSE: usize = 8;
@@ -73,17 +73,14 @@ impl Runs {
         }
         let (exchange, author, first_private) =
             (&self.exchange, self.sharing_as, self.learner.engine.first_private_var);
-        let mut is_over = false;
-        let halt = self.learner.search(work_limit, |nogood, backjump| {
+        let halt = self.learner.search(work_limit, driver, |nogood| {
             if let Some(author) = author.filter(|_| is_worth_sharing(nogood, first_private)) {
                 exchange.publish(author, nogood.atoms.iter().map(|&atom| !atom).collect());
             }
-            is_over = is_over || driver.should_restart(backjump);
-            is_over
         })?;
         Ok(match halt {
-            Halt::Paused if !is_over => Turn::Paused,
-            Halt::Paused | Halt::Restart => {
+            Halt::Paused => Turn::Paused,
+            Halt::Restart => {
                 self.learner.stats.restarts += 1;
                 self.end_run();
                 Turn::Paused
@@ -134,7 +131,8 @@ impl Runs {
         Ok(true)
     }
 
-    /// Takes in the others' clauses and bounds. Returns whether the last run found the best solution.
+    /// Takes in the others' clauses and bounds. Returns whether the last run found a solution, and so beat
+    /// the best that it knew of, even if another thread has since beaten that.
     fn read_exchange(&mut self) -> bool {
         // Read before the bounds, since they may rest on them.
         let shared = self.sharing_as.map(|reader| self.exchange.collect(reader, &mut self.clauses_read));
@@ -142,11 +140,11 @@ impl Runs {
             self.add_fact(vec![cost.at_least(bound)]);
         }
         let best = self.exchange.best();
-        let has_improved = self.own_cost.take() == Some(best);
+        let own_cost = self.own_cost.take();
         if best < self.best {
             self.best = best;
             let incumbent = self.exchange.incumbent();
-            if !has_improved {
+            if own_cost != Some(best) {
                 self.learner.decisions.best_values =
                     incumbent.clone().map(|solution| solution.0).unwrap_or_default();
             }
@@ -159,7 +157,7 @@ impl Runs {
                 self.learner.mark_forgettable(stored, length, length as u32);
             }
         }
-        has_improved
+        own_cost.is_some()
     }
 
     /// Adds a clause that does not follow from the model.
@@ -200,6 +198,16 @@ impl Runs {
             None if undone.clone().all(|atom| atom.side.var() < model.0.domains.len()) => undone.collect(),
             None => model.vars().map(differs).collect(),
         }
+    }
+
+    /// Between runs, these are the root's.
+    pub(crate) fn domains(&self) -> &Domains {
+        &self.learner.engine.state.domains
+    }
+
+    /// Has the last propagator run again, if it serves `constraint`.
+    pub(crate) fn wake(&mut self, constraint: ConstraintId) {
+        self.learner.engine.wake_last(constraint);
     }
 
     pub(crate) fn work(&self) -> u64 {

@@ -158,6 +158,12 @@ impl<'a> Why<'a> {
                 || self.graph.position(atom, self.domains).is_none_or(|at| at < self.position))
     }
 
+    /// Whether an atom that held did so before any decision.
+    #[inline]
+    pub(crate) fn held_at_root(&self, atom: Atom) -> bool {
+        self.graph.position(atom, self.domains).is_none()
+    }
+
     /// Adds an atom that held.
     #[inline]
     pub fn push(&mut self, atom: Atom) {

@@ -210,7 +210,7 @@ impl<'a> Configuration<'a> {
             _ => vec![self.lone_learning().into()],
         };
         workers.retain(|worker| match worker.name() {
-            "learning" => named.learning != Some(false),
+            "learning" | "linear" | "cores" => named.learning != Some(false),
             "neighborhoods" => named.learning != Some(false) && named.neighborhoods != Some(false),
             _ => true,
         });

@@ -6,8 +6,13 @@ use super::configuration::Configuration;
 use super::{Method, Solver};
 use crate::learn::{Driver, Runs};
 use crate::search::Turn;
-use crate::workers::Task;
+use crate::workers::{Effort, LinearRelaxation, RelaxedSearch, SLICE, Search, Task};
 use crate::{Atom, ModelError, Query, Solution, Stats, Stop};
+
+/// A question that outlasts this many head starts is also put to the linear relaxation, which settles what a person would
+/// by adding up. It gets a part in so many of the work, or half once it has given an answer.
+const RELAXATION_DELAY: u64 = 4;
+const RELAXATION_PARTS: u64 = 4;
 
 /// The answer under some assumptions.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +43,8 @@ pub struct Incremental {
     /// Or the limit that came before it was built.
     learner: Result<Runs, Stop>,
     driver: Box<dyn Driver>,
+    relaxed: Option<RelaxedSearch>,
+    has_relaxation_answered: bool,
     started: Instant,
 }
 
@@ -56,7 +63,14 @@ impl Incremental {
             Err(ModelError::Stopped(stop)) => Err(stop),
             other => Ok(other?),
         };
-        Ok(Self { driver: worker.driver(&task), task, learner, started })
+        Ok(Self {
+            driver: worker.driver(&task),
+            task,
+            learner,
+            relaxed: None,
+            has_relaxation_answered: false,
+            started,
+        })
     }
 
     /// Seeks a solution that satisfies `assumptions`.
@@ -65,32 +79,64 @@ impl Incremental {
     /// If an atom is about another model's variable, or a solution fails its check.
     pub fn solve(&mut self, assumptions: &[Atom]) -> Result<Answer, ModelError> {
         assumptions.iter().try_for_each(|atom| self.task.model().check_var(atom.var()))?;
-        let learner = match &mut self.learner {
-            Ok(learner) => learner,
-            Err(stop) => return Ok(Answer::Unknown(*stop)),
-        };
+        match self.search(assumptions) {
+            Err(ModelError::Stopped(stop)) => {
+                self.task.exchange().error.get().cloned().map_or(Ok(Answer::Unknown(stop)), Err)
+            }
+            other => other,
+        }
+    }
+
+    fn search(&mut self, assumptions: &[Atom]) -> Result<Answer, ModelError> {
+        let learner = self.learner.as_mut().map_err(|stop| ModelError::Stopped(*stop))?;
         learner.assume(assumptions);
+        if let Some(relaxed) = &mut self.relaxed {
+            relaxed.assume(assumptions);
+        }
+        let effort =
+            |relaxed: &Option<RelaxedSearch>| relaxed.as_ref().and_then(Search::effort).unwrap_or_default();
+        let alone_until = learner.work() + RELAXATION_DELAY * self.task.head_start();
+        let (relaxed_before, parts) =
+            (effort(&self.relaxed).work, if self.has_relaxation_answered { 1 } else { RELAXATION_PARTS });
         loop {
-            let nodes =
-                self.task.node_limit().map_or(u64::MAX, |limit| limit.saturating_sub(learner.nodes()));
-            let turn = learner.advance(&mut *self.driver, u64::MAX, nodes).unwrap_or_else(Turn::Stopped);
-            return match self.task.exchange().receive(turn) {
-                Turn::Found(solution) => Ok(Answer::Satisfiable(solution)),
-                Turn::Exhausted => Ok(Answer::Unsatisfiable(learner.failed_assumptions.clone())),
-                Turn::Stopped(stop) => {
-                    self.task.exchange().error.get().cloned().map_or(Ok(Answer::Unknown(stop)), Err)
+            self.task.check_limits()?;
+            let spent = effort(&self.relaxed);
+            let nodes = self
+                .task
+                .node_limit()
+                .map_or(u64::MAX, |limit| limit.saturating_sub(learner.nodes() + spent.nodes));
+            let work = self.task.paced(SLICE);
+            let is_relaxed = learner.work() > alone_until + parts * (spent.work - relaxed_before);
+            let (turn, failed) = match &mut self.relaxed {
+                None if is_relaxed => {
+                    self.relaxed
+                        .insert(RelaxedSearch::new(&LinearRelaxation::default(), &self.task)?)
+                        .assume(assumptions);
+                    continue;
                 }
-                Turn::Paused => continue,
+                Some(relaxed) if is_relaxed => {
+                    (relaxed.advance(Effort { work, nodes }), relaxed.failed_assumptions())
+                }
+                _ => {
+                    let turn = learner.advance(&mut *self.driver, work, nodes).unwrap_or_else(Turn::Stopped);
+                    (turn, learner.failed_assumptions.clone())
+                }
             };
+            self.has_relaxation_answered |= is_relaxed && turn != Turn::Paused;
+            match self.task.exchange().receive(turn) {
+                Turn::Found(solution) => return Ok(Answer::Satisfiable(solution)),
+                Turn::Exhausted => return Ok(Answer::Unsatisfiable(failed)),
+                Turn::Stopped(stop) => return Err(ModelError::Stopped(stop)),
+                Turn::Paused => {}
+            }
         }
     }
 
     /// What all the questions so far have cost.
     pub fn stats(&self) -> Stats {
-        Stats {
-            elapsed: self.started.elapsed(),
-            ..self.learner.as_ref().map(Runs::stats).unwrap_or_default()
-        }
+        let mut total = self.learner.as_ref().map(Runs::stats).unwrap_or_default();
+        total.add(&self.relaxed.as_ref().map(Search::stats).unwrap_or_default());
+        Stats { elapsed: self.started.elapsed(), ..total }
     }
 }
 

@@ -35,7 +35,9 @@
 //! # Ok::<(), ModelError>(())
 //! ```
 
+mod cores;
 mod learning;
+mod linear;
 mod local;
 mod neighborhoods;
 mod plain;
@@ -47,7 +49,10 @@ mod threads;
 pub use crate::learn::{Backjump, Driver, Order, Run, Standing};
 pub use crate::search::Turn;
 use crate::{ModelError, Stats};
+pub use cores::Cores;
 pub use learning::Learning;
+pub use linear::LinearRelaxation;
+pub(crate) use linear::RelaxedSearch;
 pub use local::Local;
 pub use neighborhoods::Neighborhoods;
 pub use plain::{Plain, PlainOrder};
@@ -138,7 +143,7 @@ pub trait Search: Send {
 ///
 /// ```
 /// let names: Vec<_> = csp_core::workers::usual(false).iter().map(|worker| worker.name().to_owned()).collect();
-/// assert_eq!(names, ["plain", "learning", "neighborhoods", "learning", "plain"]);
+/// assert_eq!(names, ["plain", "learning", "neighborhoods", "learning", "plain", "linear", "cores"]);
 /// ```
 pub fn usual(has_own_order: bool) -> Vec<Box<dyn Worker>> {
     // A model's own order is usually the better guess. The shares were tuned on the MiniZinc benchmarks.
@@ -149,6 +154,8 @@ pub fn usual(has_own_order: bool) -> Vec<Box<dyn Worker>> {
         Neighborhoods::default().into(),
         Learning { order: Order::Model, share: 0.5, ..Learning::default() }.into(),
         Plain { order: PlainOrder::Other, share: second, delay: 6.0 }.into(),
+        LinearRelaxation::default().into(),
+        Cores::default().into(),
     ]
 }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Backjump, Driver, Role, Run, Started, Task, Worker, require_within};
+use super::{Backjump, Driver, Instance, Role, Run, Started, Task, Worker, require_within};
 use crate::{IntVar, ModelError, Node};
 
 /// The share of the variables that is set free stays within these.
@@ -41,14 +41,7 @@ impl Default for Neighborhoods {
 
 impl Worker for Neighborhoods {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
-        let plan = &task.instance(true)?.plan;
-        let vars = plan
-            .stages
-            .iter()
-            .take(plan.decision_stages)
-            .flat_map(|stage| stage.vars.iter().copied())
-            .collect();
-        Ok(Started::Driver(Box::new(Steering { now: self.clone(), vars })))
+        Ok(Started::Driver(Box::new(Picker::new(self.clone(), task.instance(true)?))))
     }
 
     fn role(&self) -> Role {
@@ -71,16 +64,31 @@ impl Worker for Neighborhoods {
     }
 }
 
-struct Steering {
+pub(super) struct Picker {
     /// The parameters, with `freed` as it has adapted.
     now: Neighborhoods,
     vars: Vec<IntVar>,
 }
 
-impl Driver for Steering {
+impl Driver for Picker {
+    fn plan(&mut self, root: &Node, run: &mut Run) {
+        self.pick(root, run);
+    }
+
+    fn should_restart(&mut self, backjump: &Backjump) -> bool {
+        self.is_over(backjump)
+    }
+}
+
+impl Picker {
+    pub(super) fn new(now: Neighborhoods, Instance { plan, .. }: &Instance) -> Self {
+        let stages = plan.stages.iter().take(plan.decision_stages);
+        Self { now, vars: stages.flat_map(|stage| stage.vars.iter().copied()).collect() }
+    }
+
     /// What is freed is related in one of three ways: by place in the model, not at all, or by value, which in a
     /// schedule is a window of time.
-    fn plan(&mut self, root: &Node, run: &mut Run) {
+    pub(super) fn pick(&mut self, root: &Node, run: &mut Run) {
         let Some(best) = root.best_solution() else { return };
         let mut kept: Vec<IntVar> = self.vars.iter().copied().filter(|&x| !root.is_fixed(x)).collect();
         let shuffle = |vars: &mut [IntVar]| {
@@ -101,7 +109,7 @@ impl Driver for Steering {
         run.preferences.extend(kept.into_iter().map(|x| x.equals(best.value(x))));
     }
 
-    fn should_restart(&mut self, backjump: &Backjump) -> bool {
+    pub(super) fn is_over(&mut self, backjump: &Backjump) -> bool {
         let Neighborhoods { freed, adaptation, conflicts, .. } = &mut self.now;
         let is_exhausted = backjump.undid_preference && backjump.setback.failures >= FEWEST_CONFLICTS;
         let is_over = is_exhausted || backjump.setback.failures >= *conflicts;

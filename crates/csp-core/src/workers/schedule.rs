@@ -18,6 +18,8 @@ pub struct Role {
     /// It joins once its thread has done this many [head starts](Schedule::head_start) of work, or has nothing else to
     /// do. The default is 1.
     pub delay: f64,
+    /// Whether it is left out when there is no objective, unless no other worker can go on. The default is no.
+    pub needs_cost: bool,
     /// Whether it waits for a first solution. The default is no.
     pub needs_solution: bool,
     /// Whether each thread runs a copy, which makes sense if the copies differ by their seeds. The default is yes.
@@ -26,7 +28,14 @@ pub struct Role {
 
 impl Default for Role {
     fn default() -> Self {
-        Self { share: 1.0, reward: 2.0, delay: 1.0, needs_solution: false, is_copied: true }
+        Self {
+            share: 1.0,
+            reward: 2.0,
+            delay: 1.0,
+            needs_cost: false,
+            needs_solution: false,
+            is_copied: true,
+        }
     }
 }
 

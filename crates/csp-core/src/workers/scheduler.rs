@@ -71,13 +71,13 @@ impl Scheduler {
     /// Starts the members whose time has come; or if none is at work, the one that is next.
     fn admit(&mut self) -> Result<(), ModelError> {
         let head_start = self.task.head_start() as f64;
-        let has_solution = self.task.best_cost().is_some();
+        let (has_cost, has_solution) = (self.task.cost().is_some(), self.task.best_cost().is_some());
         let is_on_course = |member: &Member| {
             member.is_active()
                 && matches!(&member.started, Some(Started::Search(search)) if search.is_on_course())
         };
         let elapsed = if self.members.iter().any(is_on_course) { 0.0 } else { self.spent.work as f64 };
-        let is_waiting = |role: Role| role.needs_solution && !has_solution;
+        let is_waiting = |role: Role| role.needs_solution && !has_solution || role.needs_cost && !has_cost;
         for at in 0..self.members.len() {
             let Member { role, has_joined, .. } = self.members[at];
             if !has_joined && !is_waiting(role) && role.delay * head_start <= elapsed {

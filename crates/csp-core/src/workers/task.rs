@@ -13,6 +13,7 @@ use crate::{Atom, Cancel, IntVar, Model, ModelError, Query, RestartPolicy, Solut
 const AUDIT_PACE: u64 = 1 << 13;
 
 /// A model, how to branch on it, and how to build its engines.
+#[derive(Clone)]
 pub(crate) struct Instance {
     pub(crate) model: Model,
     pub(crate) plan: Plan,
@@ -187,16 +188,31 @@ impl Task {
     /// This thread's learning loop. Every thread builds it from the same model in the same way, so they can share clauses.
     pub(crate) fn learner(&self) -> Result<Runs, ModelError> {
         let (brief, instance) = (&self.brief, self.instance(true)?);
-        let mut audit =
-            brief.is_audited.then(|| instance.engine(true)).transpose()?.map(|engine| Audit { engine });
-        if let Some(audit) = &mut audit {
-            audit.engine.state.limits = Default::default();
-        }
-        let learner = Learner::new(instance.engine(true)?, self.plan(instance), audit);
-        let mut runs = Runs::new(learner, brief.exchange.clone());
+        let mut runs = self.private_learner(instance, self.audit(instance)?)?;
         runs.sharing_as = (brief.threads > 1).then_some(self.thread);
         runs.enumerates = !brief.query.seeks_one();
         Ok(runs)
+    }
+
+    /// A learning loop over a model that a worker has added to. It shares bounds, but no clauses.
+    pub(crate) fn private_learner(
+        &self,
+        instance: &Instance,
+        audit: Option<Audit>,
+    ) -> Result<Runs, ModelError> {
+        Ok(Runs::new(
+            Learner::new(instance.engine(true)?, self.plan(instance), audit),
+            self.brief.exchange.clone(),
+        ))
+    }
+
+    /// In the debug mode, what checks a learner's reasons against `instance`.
+    pub(crate) fn audit(&self, instance: &Instance) -> Result<Option<Audit>, ModelError> {
+        let setup = || Setup { is_learning: true, limits: Default::default(), ..instance.setup.clone() };
+        self.brief
+            .is_audited
+            .then(|| Ok(Audit { engine: Engine::new(&instance.model, setup())? }))
+            .transpose()
     }
 }
 

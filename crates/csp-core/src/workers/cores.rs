@@ -1,0 +1,263 @@
+//! The worker `cores`: core-guided search, which raises the lower bound (OLL: Morgado, Dodaro and Marques-Silva, 2014;
+//! over integers: Gange, Berg, Demirovic and Stuckey, 2020).
+//!
+//! It assumes that each term of the cost has its least value. A *core* is a set of these assumptions that can't hold
+//! together, so one of its terms must rise: the bound rises too, and a new variable for their sum takes their place.
+//! The heaviest terms are assumed first, which is *stratification*. A cost of one term is probed by bisection instead.
+
+use serde::{Deserialize, Serialize};
+
+use super::linear::ENGINE_WORK_PER_SIZE;
+use super::{Driver, Effort, Instance, Learning, Role, Search, Standing, Started, Task, Turn, Worker};
+use crate::learn::Runs;
+use crate::relax::{Inequality, Quantity};
+use crate::{Atom, IntVar, MAX_VALUE, ModelError, Stage, Stats};
+
+/// A cost with more terms than this, or a weight above that, is treated as one term.
+const MOST_TERMS: usize = 20_000;
+const LARGEST_WEIGHT: i128 = 1 << 40;
+/// Up to this many terms, the rewritten cost is a constraint too, which prunes more than the stated one.
+const LONGEST_REWRITTEN_COST: usize = 1000;
+/// The merit while it has the best bound and that is rising, and otherwise.
+const MERIT: (f64, f64) = (1.0, 0.1);
+
+/// Core-guided search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cores {
+    /// See [`Role::share`].
+    pub share: f64,
+    /// See [`Role::reward`].
+    pub reward: f64,
+    /// See [`Role::delay`].
+    pub delay: f64,
+}
+
+impl Default for Cores {
+    fn default() -> Self {
+        Self { share: 0.3, reward: 1.0, delay: 10.0 }
+    }
+}
+
+impl Worker for Cores {
+    fn start(&self, task: &Task) -> Result<Started, ModelError> {
+        let instance = task.instance(true)?.clone();
+        let (model, cost) = (&instance.model, task.cost().unwrap_or(IntVar::constant(0)));
+        let is_usable = |terms: &[(i128, IntVar)]| {
+            terms.len() <= MOST_TERMS && terms.iter().all(|term| term.0.abs() <= LARGEST_WEIGHT)
+        };
+        let sum = task.cost().and_then(|_| model.objective_terms()).filter(|sum| is_usable(&sum.terms));
+        let (terms, constant) = sum.map_or((vec![(1, cost)], 0), |sum| (sum.terms, sum.constant));
+        let term = |(weight, x): (i128, IntVar)| {
+            let x = if weight > 0 { x } else { -x };
+            Term { weight: weight.abs(), x, least: *model.bounds(x).start() }
+        };
+        let terms: Vec<Term> = terms.into_iter().map(term).collect();
+        Ok(Started::Search(Box::new(Searching {
+            bound: terms
+                .iter()
+                .map(|term| term.weight * i128::from(term.least))
+                .fold(constant, i128::saturating_add),
+            lightest_assumed: terms.iter().map(|term| term.weight).max().unwrap_or(1),
+            is_probing: terms.len() == 1,
+            stated_vars: model.0.domains.len(),
+            terms,
+            cost,
+            instance,
+            waiting: Vec::new(),
+            learner: None,
+            needs_assumptions: true,
+            driver: Learning { longest_run: u64::MAX, ..Learning::default() }.driver(task),
+            task: task.clone(),
+            spent: Stats::default(),
+            work_at_last_rise: 0,
+        })))
+    }
+
+    fn role(&self) -> Role {
+        Role {
+            share: self.share,
+            reward: self.reward,
+            delay: self.delay,
+            needs_cost: true,
+            is_copied: false,
+            ..Role::default()
+        }
+    }
+
+    fn name(&self) -> &str {
+        "cores"
+    }
+}
+
+/// It adds `weight * (x - least)` to the cost.
+#[derive(Clone, Copy, Debug)]
+struct Term {
+    weight: i128,
+    x: IntVar,
+    least: i64,
+}
+
+struct Searching {
+    task: Task,
+    /// The presolved model, and the sums that cores have added to it.
+    instance: Instance,
+    stated_vars: usize,
+    cost: IntVar,
+    /// The cost is `bound`, plus `terms`, plus `waiting`: the terms that the learner has no variables for yet.
+    bound: i128,
+    terms: Vec<Term>,
+    waiting: Vec<Term>,
+    lightest_assumed: i128,
+    is_probing: bool,
+    learner: Option<Runs>,
+    needs_assumptions: bool,
+    driver: Box<dyn Driver>,
+    /// What earlier learners have done.
+    spent: Stats,
+    work_at_last_rise: u64,
+}
+
+impl Searching {
+    /// An engine gains no variables, so each batch of cores gets a new one.
+    fn build_learner(&mut self) -> Result<Runs, ModelError> {
+        self.terms.append(&mut self.waiting);
+        self.terms.retain(|term| term.weight > 0);
+        let mut instance = self.instance.clone();
+        instance
+            .plan
+            .stages
+            .push(Stage::new((self.stated_vars..instance.model.0.domains.len()).map(IntVar::at)));
+        instance.setup.facts.extend(self.terms.iter().map(|term| term.x.at_least(term.least)));
+        if instance.model.0.domains.len() > self.stated_vars && self.terms.len() <= LONGEST_REWRITTEN_COST {
+            let limit =
+                self.terms.iter().map(|term| term.weight * i128::from(term.least)).sum::<i128>() - self.bound;
+            let terms = self.terms.iter().map(|term| (term.weight, term.x)).chain([(-1, self.cost)]);
+            if let Some(inequality) =
+                Inequality::new(terms.map(|(weight, x)| (weight, Quantity::Int(x))), limit)
+            {
+                instance.model.post(inequality);
+            }
+        }
+        self.spent.work += ENGINE_WORK_PER_SIZE * instance.model.size();
+        self.task.private_learner(&instance, self.task.audit(&instance)?)
+    }
+
+    fn assume(&mut self, learner: &mut Runs) {
+        learner.assume(&[]);
+        let root = learner.domains();
+        for term in &mut self.terms {
+            self.bound += term.weight * i128::from(root.min(term.x) - term.least);
+            term.least = root.min(term.x);
+        }
+        self.publish_bound(learner.work());
+        let target =
+            |term: &Term| term.least + if self.is_probing { (root.max(term.x) - term.least) / 4 } else { 0 };
+        self.terms.sort_by_key(|term| -term.weight);
+        let assumed =
+            self.terms.iter().filter(|term| term.weight >= self.lightest_assumed && !root.is_fixed(term.x));
+        let assumptions: Vec<Atom> = assumed.map(|term| term.x.at_most(target(term))).collect();
+        self.spent.work += 10 * self.terms.len() as u64;
+        learner.assume(&assumptions);
+    }
+
+    fn publish_bound(&mut self, work: u64) {
+        let bound = self.bound.clamp((-MAX_VALUE).into(), (MAX_VALUE + 1).into()) as i64;
+        if self.task.cost().is_some() && Some(bound) > self.task.lower_bound() {
+            self.task.raise_lower_bound(bound);
+            self.work_at_last_rise = self.spent.work + work;
+        }
+    }
+
+    /// Takes the least of their weights from each term of a core, and gives it to their sum.
+    fn relax_core(&mut self, core: &[Atom], learner: &Runs) {
+        let (core, model) = (rustc_hash::FxHashSet::from_iter(core), &mut self.instance.model);
+        let mut parts: Vec<&mut Term> =
+            self.terms.iter_mut().filter(|term| core.contains(&term.x.at_most(term.least))).collect();
+        let weight = parts.iter().map(|term| term.weight).min().unwrap_or(0);
+        let most: i128 = parts.iter().map(|term| i128::from(model.bounds(term.x).end() - term.least)).sum();
+        let step = |term: &&mut Term| {
+            model
+                .domain(term.x)
+                .range_from(term.least + 1)
+                .map(|range| (*range.start()).max(term.least + 1) - term.least)
+        };
+        let least = parts.iter().filter_map(step).min().unwrap_or(1);
+        if most > MAX_VALUE.into() {
+            // Their sum would not fit a variable, so from here on only the cost itself is probed.
+            let least = *model.bounds(self.cost).start();
+            (self.terms, self.bound) = (vec![Term { weight: 1, x: self.cost, least }], least.into());
+            (self.is_probing, self.lightest_assumed) = (true, 1);
+            return self.waiting.clear();
+        }
+        let sum = model.int_var(least..=(most as i64).max(least));
+        let terms = parts.iter().map(|term| (1, Quantity::Int(term.x))).chain([(-1, Quantity::Int(sum))]);
+        if let Some(inequality) =
+            Inequality::new(terms, parts.iter().map(|term| i128::from(term.least)).sum())
+        {
+            model.post(inequality);
+        }
+        parts.iter_mut().for_each(|term| term.weight -= weight);
+        self.waiting.push(Term { weight, x: sum, least });
+        self.bound += weight * i128::from(least);
+        self.publish_bound(learner.work());
+    }
+
+    fn search(&mut self, budget: Effort) -> Result<Turn, ModelError> {
+        let mut learner = self.learner.take().map_or_else(|| self.build_learner(), Ok)?;
+        if std::mem::take(&mut self.needs_assumptions) {
+            self.assume(&mut learner);
+        }
+        let mut turn =
+            learner.advance(&mut *self.driver, budget.work, budget.nodes).unwrap_or_else(Turn::Stopped);
+        self.needs_assumptions = turn != Turn::Paused;
+        match &mut turn {
+            Turn::Found(solution) => {
+                solution.0.truncate(self.stated_vars);
+                if !self.waiting.is_empty() {
+                    self.spent.add(&learner.stats());
+                    return Ok(turn);
+                }
+                let lighter = self
+                    .terms
+                    .iter()
+                    .map(|term| term.weight)
+                    .filter(|&weight| weight < self.lightest_assumed);
+                self.lightest_assumed = lighter.max().unwrap_or(1).min(self.lightest_assumed / 2).max(1);
+            }
+            // An assumption that fails by itself is false at the root, which the next ones take in.
+            Turn::Exhausted if learner.failed_assumptions.len() == 1 => turn = Turn::Paused,
+            Turn::Exhausted if !learner.failed_assumptions.is_empty() => {
+                self.relax_core(&learner.failed_assumptions, &learner);
+                turn = Turn::Paused;
+            }
+            _ => {}
+        }
+        self.learner = Some(learner);
+        Ok(turn)
+    }
+}
+
+impl Search for Searching {
+    fn advance(&mut self, budget: Effort) -> Turn {
+        self.search(budget).unwrap_or_else(|error| Turn::Stopped(self.task.exchange().fail(error)))
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        let (work, nodes) = self.learner.as_ref().map_or((0, 0), |learner| (learner.work(), learner.nodes()));
+        Some(Effort { work: self.spent.work + work, nodes: self.spent.nodes + nodes })
+    }
+
+    fn stats(&self) -> Stats {
+        let mut total = self.learner.as_ref().map(Runs::stats).unwrap_or_default();
+        total.add(&self.spent);
+        total
+    }
+
+    fn merit(&mut self, _: &Standing) -> f64 {
+        let is_leading = self.task.lower_bound().is_none_or(|best| i128::from(best) <= self.bound);
+        let is_rising = self.effort().is_some_and(|effort| effort.work < 4 * self.work_at_last_rise);
+        if is_leading && is_rising { MERIT.0 } else { MERIT.1 }
+    }
+}
