@@ -90,6 +90,11 @@ fn the_expressions_page_runs() {
 }
 
 #[test]
+fn the_search_page_runs() {
+    run("docs/search.md");
+}
+
+#[test]
 fn the_limits_page_runs() {
     run("docs/limits.md");
 }

@@ -86,3 +86,55 @@ fn learning_is_on_only_when_asked_for() {
         |learns| queens(8, &format!("goal = 'count'; learning = {learns}"))["stats"]["nogoods"].as_u64();
     assert!(nogoods(false) == Some(0) && nogoods(true) > Some(0));
 }
+
+#[test]
+fn optimising_on_threads_ends_with_the_optimum_of_one() {
+    for file in ["threads-panic.toml", "threads-shop.fzn"] {
+        let best = |flags: &str| {
+            let result = csp(&format!(
+                "solve tests/files/search/{file} --format json --set search.method=free {flags}"
+            ))
+            .json();
+            (result["status"].clone(), result["objective"].clone())
+        };
+        let alone = best("--threads 1");
+        (2..=8).for_each(|threads| {
+            assert_eq!(best(&format!("--threads {threads} --set search.seed={threads}")), alone)
+        });
+    }
+}
+
+#[test]
+fn forward_checking_fills_an_easy_sudoku_with_one_branch_for_each_square() {
+    let search = "--set search.propagation=forward-checking --set search.variable_order=dom --set search.branching=d-way";
+    let grid = "003020600900305001001806400008102900700000008006708200002609500800203009005010300";
+    let result = solve(&format!("kind = 'sudoku'\ngrid = '{grid}'"), search).json();
+    assert_eq!(result["stats"]["nodes"], 81);
+}
+
+#[test]
+fn least_constraining_lists_a_model_with_wide_helpers() {
+    let count = |flags| {
+        csp(&format!("solve tests/files/search/least_constraining_wide.toml --format json {flags}")).json()["count"].clone()
+    };
+    assert_eq!(count("--set search.value_order=least-constraining"), count(""));
+}
+
+/// Search alone needs many millions of nodes for each.
+#[test]
+fn what_a_person_settles_by_adding_up_is_proved() {
+    for (file, status, objective) in [
+        ("distinct_sum", "optimal", json!(1134)),
+        ("min_capacity_small", "optimal", json!(5)),
+        ("understaffed", "unsatisfiable", Value::Null),
+    ] {
+        let result = csp(&format!(
+            "solve tests/files/search/{file}.toml --format json --set search.node_limit=1000000"
+        ))
+        .lines()
+        .remove(0);
+        assert_eq!((&result["status"], &result["objective"]), (&json!(status), &objective), "{file}");
+    }
+    let explanation = csp("explain tests/files/search/understaffed.toml --time-limit 120s");
+    assert!(["cover", "two days off"].iter().all(|rule| explanation.out.contains(rule)), "{explanation:?}");
+}
