@@ -31,6 +31,10 @@ pub(super) struct Holes {
 }
 
 impl Holes {
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.places.reserve(count);
+    }
+
     pub(super) fn add_variable(&mut self) {
         self.places.push(Place::Unused);
     }

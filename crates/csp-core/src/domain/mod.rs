@@ -12,6 +12,9 @@ use crate::branchless::push_if;
 use crate::variable::{Side, ValueSet};
 use holes::Holes;
 
+/// Room beyond one item for each variable, in the lists that grow with the depth.
+pub(crate) const SPARE: usize = 64;
+
 /// The part of a domain that search changes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
@@ -78,6 +81,14 @@ pub struct Domains {
 }
 
 impl Domains {
+    /// Makes room for `count` variables, and for one change to each. A list that doubles could take twice as much.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.all.reserve(count);
+        self.initial.reserve(count);
+        self.holes.reserve(count);
+        self.trail.reserve(count + SPARE);
+    }
+
     /// Adds a variable over a set that is not empty.
     pub(crate) fn add(&mut self, values: &ValueSet) -> usize {
         let var = self.all.len();

@@ -115,7 +115,7 @@ impl Engine {
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
         parts.state.limits = limits;
-        parts.state.domains.all.reserve(model.0.domains.len());
+        parts.state.domains.reserve(model.0.domains.len());
         for values in &model.0.domains {
             parts.state.domains.add(values);
             parts.refuted_by = parts.refuted_by.or(values.is_empty().then_some(None));

@@ -2,7 +2,7 @@
 
 use super::{Method, Solver};
 use crate::search::Plan;
-use crate::{DomWdeg, IntVar, Objective, Propagation, Query, SmallestDomain, Split, Stage};
+use crate::{DomWdeg, IntVar, Model, Objective, Propagation, Query, SmallestDomain, Split, Stage};
 
 /// Stages that cover every variable: the model's own, then the rest.
 pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
@@ -34,7 +34,10 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         vec![rest(chosen), rest(others)]
     } else {
         chosen.extend(others);
-        vec![rest(chosen)]
+        // Ranking takes memory for each variable, and those in no constraint would come last anyway.
+        let is_ranked = method == Method::Free && !named.names_an_order();
+        let idle = if is_ranked { take_unconstrained(&mut chosen, model) } else { Vec::new() };
+        vec![rest(chosen), Stage::new(idle)]
     };
     stages.extend(rest);
     for stage in &mut stages {
@@ -70,4 +73,11 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         observer: solver.observer.clone(),
         seed: solver.seed,
     }
+}
+
+fn take_unconstrained(vars: &mut Vec<IntVar>, model: &Model) -> Vec<IntVar> {
+    let mut is_constrained = vec![false; model.0.domains.len()];
+    model.constraints().flat_map(|id| model.scope(id)).for_each(|x| is_constrained[x.index()] = true);
+    let constrained = vars.extract_if(.., |x| is_constrained[x.index()]).collect();
+    std::mem::replace(vars, constrained)
 }

@@ -68,6 +68,10 @@ impl State {
         self.levels.len()
     }
 
+    pub(crate) fn reserve_levels(&mut self, depth: usize) {
+        self.levels.reserve(depth);
+    }
+
     #[inline]
     pub(crate) fn push_level(&mut self) {
         self.levels.push(Level {

@@ -36,7 +36,7 @@ pub struct Cores {
 
 impl Default for Cores {
     fn default() -> Self {
-        Self { share: 0.3, reward: 1.0, delay: 10.0 }
+        Self { share: 0.15, reward: 1.0, delay: 20.0 }
     }
 }
 

@@ -48,8 +48,7 @@ pub struct LinearRelaxation {
 
 impl Default for LinearRelaxation {
     fn default() -> Self {
-        let Role { share, reward, .. } = Role::default();
-        Self { cut_rounds: 30, share, reward, delay: 4.0 }
+        Self { cut_rounds: 30, share: 0.5, reward: Role::default().reward, delay: 6.0 }
     }
 }
 

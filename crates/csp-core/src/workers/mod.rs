@@ -147,7 +147,7 @@ pub trait Search: Send {
 /// ```
 pub fn usual(has_own_order: bool) -> Vec<Box<dyn Worker>> {
     // A model's own order is usually the better guess. The shares were tuned on the MiniZinc benchmarks.
-    let (first, second) = if has_own_order { (1.16, 0.14) } else { (0.72, 0.58) };
+    let (first, second) = if has_own_order { (1.9, 0.2) } else { (1.15, 0.9) };
     vec![
         Plain { share: first, ..Plain::default() }.into(),
         Learning::default().into(),

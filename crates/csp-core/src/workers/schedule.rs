@@ -71,7 +71,7 @@ impl Default for Schedule {
     fn default() -> Self {
         Self {
             head_start: 1 << 21,
-            head_start_per_size: 64,
+            head_start_per_size: 128,
             success_gain: 0.3,
             success_decay: 0.05,
             uncopied_boost: 8.0,

@@ -8,6 +8,7 @@ mod restarts;
 use std::sync::Arc;
 
 use super::{Exchange, Guide, Plan, Runner, Stack, Stats, Subproblem, Turn};
+use crate::domain::SPARE;
 use crate::engine::Engine;
 use crate::{Atom, Domains, RestartPolicy, SearchEvent, Stop};
 use restarts::Restarts;
@@ -39,10 +40,14 @@ impl Tree {
         restarts: Option<Box<dyn RestartPolicy>>,
         exchange: Arc<Exchange>,
     ) -> Self {
+        let (depth, mut stack) = (engine.state.domains.all.len() + SPARE, Stack::default());
+        engine.state.reserve_levels(depth);
+        stack.choices.reserve(depth);
+        stack.branches.reserve(2 * depth);
         Self {
             guide: Guide::new(plan, &mut engine),
             engine,
-            stack: Stack::default(),
+            stack,
             restarts: restarts.map(Restarts::new),
             exchange,
             best: i64::MAX,
