@@ -31,12 +31,9 @@ pub(super) struct Holes {
 }
 
 impl Holes {
-    pub(super) fn reserve(&mut self, count: usize) {
-        self.places.reserve(count);
-    }
-
-    pub(super) fn add_variable(&mut self) {
-        self.places.push(Place::Unused);
+    /// Only wide variables are ever asked about, so a model of narrow ones pays nothing.
+    pub(super) fn add_variable(&mut self, var: usize) {
+        self.places.resize(var + 1, Place::Unused);
     }
 
     #[inline]

@@ -85,7 +85,6 @@ impl Domains {
     pub(crate) fn reserve(&mut self, count: usize) {
         self.all.reserve(count);
         self.initial.reserve(count);
-        self.holes.reserve(count);
         self.trail.reserve(count + SPARE);
     }
 
@@ -95,7 +94,9 @@ impl Domains {
         let (min, max) = values.bounds().unwrap_or_default();
         let is_word = max - min < 64;
         let mut bits = if is_word { u64::MAX >> (63 - (max - min)) } else { 0 };
-        self.holes.add_variable();
+        if !is_word {
+            self.holes.add_variable(var);
+        }
         for gap in values.gaps() {
             let width = gap.end().abs_diff(*gap.start()) + 1;
             if is_word {

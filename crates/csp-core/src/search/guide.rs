@@ -24,7 +24,8 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Stage {
-    pub(crate) vars: Vec<IntVar>,
+    /// Shared, since each search starts from a copy of the plan.
+    pub(crate) vars: Arc<[IntVar]>,
     pub(crate) variable_order: Box<dyn VariableOrder>,
     pub(crate) value_order: Box<dyn ValueOrder>,
     pub(crate) branching: Box<dyn Branching>,
@@ -114,8 +115,8 @@ impl Guide {
         let total = plan.stages.iter().map(|stage| stage.vars.len()).sum();
         let (mut vars, mut stage_at, mut stage_ends) =
             (Vec::with_capacity(total), Vec::with_capacity(total), Vec::new());
-        for (stage, index) in plan.stages.iter_mut().zip(0..) {
-            vars.extend(std::mem::take(&mut stage.vars));
+        for (stage, index) in plan.stages.iter().zip(0..) {
+            vars.extend_from_slice(&stage.vars);
             stage_at.resize(vars.len(), index);
             stage_ends.push(vars.len());
         }

@@ -47,7 +47,7 @@ impl<'a> Configuration<'a> {
         let (model, named) = (&solver.model, &solver.named);
         model.check()?;
         let stage_vars =
-            solver.stages.iter().flat_map(|stage| &stage.vars).chain(named.branch_on.iter().flatten());
+            solver.stages.iter().flat_map(|stage| &*stage.vars).chain(named.branch_on.iter().flatten());
         let atoms = solver
             .subproblems
             .iter()

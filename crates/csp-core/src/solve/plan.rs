@@ -9,7 +9,7 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
     let (model, named) = (&solver.model, &solver.named);
     let mut stages = if named.names_an_order() { Vec::new() } else { solver.stages.clone() };
     let mut is_placed = vec![false; model.0.domains.len()];
-    stages.iter().flat_map(|stage| &stage.vars).for_each(|x| is_placed[x.index()] = true);
+    stages.iter().flat_map(|stage| &*stage.vars).for_each(|x| is_placed[x.index()] = true);
     let mut unplaced = |vars: &mut dyn Iterator<Item = IntVar>| -> Vec<IntVar> {
         vars.filter(|x| x.index() != 0 && !std::mem::replace(&mut is_placed[x.index()], true)).collect()
     };

@@ -125,7 +125,10 @@ impl Solutions {
         match self.query() {
             // Learning counts by finding each solution, but a count shows none.
             Query::Count => return Poll::Pending,
-            Query::First => self.end = Some(Turn::Paused),
+            Query::First => {
+                self.running.release();
+                self.end = Some(Turn::Paused);
+            }
             _ => {}
         }
         if self.to_list.is_some() { Poll::Pending } else { Poll::Ready(Some(solution)) }

@@ -43,10 +43,8 @@ pub(super) fn start(
     let runner = match built {
         Err(ModelError::Stopped(stop)) => {
             let everything = solver.subproblems.clone().unwrap_or(vec![Subproblem::default()]);
-            Box::new(NeverBegan {
-                stop,
-                remaining: (is_one_tree && query == Query::Count).then_some(everything),
-            })
+            let remaining = (is_one_tree && query == Query::Count).then_some(everything);
+            Box::new(Absent { end: Turn::Stopped(stop), stats: Stats::default(), remaining })
         }
         other => other?,
     };
@@ -84,19 +82,28 @@ pub(super) fn stated_tree(
     }
 }
 
-/// Stands in for a search that a limit kept from being built.
-struct NeverBegan {
-    stop: Stop,
+impl Running {
+    /// Ends the search and frees its memory, which whoever takes a huge solution may need.
+    pub(super) fn release(&mut self) {
+        self.runner.halt();
+        self.runner = Box::new(Absent { end: Turn::Paused, stats: self.runner.stats(), remaining: None });
+    }
+}
+
+/// Stands in for a search that a limit kept from being built, or that is no longer needed.
+struct Absent {
+    end: Turn,
+    stats: Stats,
     remaining: Option<Vec<Subproblem>>,
 }
 
-impl Runner for NeverBegan {
+impl Runner for Absent {
     fn advance(&mut self, _: u64) -> Turn {
-        Turn::Stopped(self.stop)
+        self.end.clone()
     }
 
     fn stats(&self) -> Stats {
-        Stats::default()
+        self.stats.clone()
     }
 
     fn remaining(&self) -> Option<Vec<Subproblem>> {

@@ -31,7 +31,7 @@
 //! let (x, y) = (model.int_var(1..=3), model.int_var(1..=3));
 //! model.post(NotEqual::new(x, y));
 //! let outcome = Solver::new(&model).workers([Greedy.into(), Learning::default().into()]).first()?;
-//! assert_eq!(outcome.solution.unwrap().values([x, y]), [3, 2]);
+//! assert_eq!(outcome.solution.unwrap().values([x, y]), [3, 1]);
 //! # Ok::<(), ModelError>(())
 //! ```
 

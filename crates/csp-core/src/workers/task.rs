@@ -223,7 +223,7 @@ impl Brief {
         self.exchange.aliases.get_or_init(|| presolved.aliases());
         let mut plan = plan.clone();
         for stage in &mut plan.stages {
-            stage.vars = presolved.rewrite().vars(&stage.vars);
+            stage.vars = presolved.rewrite().vars(&stage.vars).into();
         }
         Ok(Some(Instance {
             model: presolved.model,
