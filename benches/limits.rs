@@ -1,6 +1,6 @@
 //! How csp behaves at its limits: `cargo bench --bench limits [PART]`.
 //!
-//! The parts are `chain` (cost against size), `refusal` (just past each limit) and `stop` (how long after a time limit
+//! The parts are `chain` and `rows` (cost against size), `refusal` (just past each limit) and `stop` (how long after a time limit
 //! or Ctrl-C the process has ended).
 
 #[path = "../tests/cli/limits/cases.rs"]
@@ -70,6 +70,34 @@ fn chain(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Rows of four whole numbers and a price, as a sheet and as a parameter.
+fn rows(folder: &Path) -> Result<()> {
+    println!("\n{:<28} {:>8} {:>8} {:>6} {:>12}", "rows", "file, MB", "CPU, s", "MB", "of the file");
+    let model = "[problem]\nkind = 'model'\noutput = ['len(t)']\n";
+    fs::write(folder.join("sheet.toml"), format!("{model}[data]\nt = 'rows.csv'"))?;
+    let list = format!("{model}[parameters]\nt = [");
+    for (name, problem, [head, start, separator, end, foot]) in [
+        ("rows.csv", "sheet.toml", ["a,b,c,d,price", "", ",", "", ""]),
+        ("rows.toml", "rows.toml", [&list, "[", ", ", "],", "]"]),
+    ] {
+        for n in SIZES {
+            let mut file = BufWriter::new(File::create(folder.join(name))?);
+            writeln!(file, "{head}")?;
+            for row in 0..n {
+                let cells = [7, 11, 13, 17, 19].map(|step| (row * step % 1000).to_string());
+                writeln!(file, "{start}{}.{:02}{end}", cells.join(separator), row % 100)?;
+            }
+            writeln!(file, "{foot}")?;
+            let size = file.into_inner()?.metadata()?.len() as f64 / f64::from(1 << 20);
+            let run = measure::try_run(&mut command(folder, &format!("csp solve {problem}")), Stdio::null());
+            let (Run { cpu, megabytes, .. }, label) =
+                (run.ok_or("the rows were not read")?, format!("{n} in {name}"));
+            println!("{label:<28} {size:>8.1} {cpu:>8.3} {megabytes:>6.0} {:>11.0}x", megabytes / size);
+        }
+    }
+    Ok(())
+}
+
 fn refusal(folder: &Path) -> Result<()> {
     println!("\n{:<28} {:>8} {:>6}", "refusal", "seconds", "MB");
     for case in cases::write_all(folder) {
@@ -134,7 +162,8 @@ fn main() -> Result<()> {
     let part = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let folder = tempfile::tempdir()?;
     write_chains(folder.path())?;
-    for (name, measure) in [("chain", chain as fn(&Path) -> Result<()>), ("stop", stop), ("refusal", refusal)]
+    for (name, measure) in
+        [("chain", chain as fn(&Path) -> Result<()>), ("rows", rows), ("stop", stop), ("refusal", refusal)]
     {
         if part.as_deref().is_none_or(|part| part == name) {
             measure(folder.path())?;

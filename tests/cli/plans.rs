@@ -82,6 +82,8 @@ fn a_sheet_as_people_save_it_reads_like_a_clean_one() {
         "Staff, February\nname\trate\tnote\nAnn\t21,5\tnew, keen\nJosé Álvarez\t19,25\nKim\t24\n",
         "\"rate\",\"name\"\n\"21,50\",\"Ann\"\n\"19,25\",\"José Álvarez\"\n\"24\",\"Kim\"\n",
         ",name,rate,\n,Ann,21.5,\n,José Álvarez,19.25,\n,Kim,24,\n",
+        "name,rate\nAnn,21.5\nJose\u{301} A\u{301}lvarez,19.25\nKim,24",
+        r#"[{"name": "Ann", "rate": "21.5"}, {"name": "José Álvarez", "rate": "19.25"}, {"name": "Kim", "rate": "24"}]"#,
         r#"[{"name": "Ann", "rate": 21.5}, {"rate": 19.25, "name": "José Álvarez"}, {"name": "Kim", "rate": 24}]"#,
     ] {
         assert_eq!(
@@ -242,4 +244,52 @@ fn outputs_may_be_expressions() {
 fn the_connected_sets_of_a_grid_are_counted() {
     let model = "kind = 'model'\nconstraints = ['connected(g)']\n[variables]\ng = { shape = [4, 4], domain = 'bool' }";
     assert_eq!(solve(model, "--count").json()["count"], 11_507);
+}
+
+#[test]
+fn outputs_with_decimals_are_in_the_users_units() {
+    let model = format!(
+        "[problem]\nkind = 'model'\nconstraints = ['x[0] == 2', 'x[1] == 1']\noutput = ['load', 'x[1] / -4.0']\n{DECLARATIONS}\n\
+         [define]\nload = '[weight[i] * x[i] for i in item]'"
+    );
+    let shown = |format| feed(&format!("solve - --format {format}"), &model);
+    assert_eq!(shown("text").out, "load =\n  tent:    4.4\n  tin cup: 0.1\nx[1] / -4.0 = -0.25\n");
+    assert_eq!(shown("json").json()["solutions"], json!([{"load": [4.4, 0.1], "x[1] / -4.0": -0.25}]));
+    assert_eq!(shown("csv").out, "variable,value\nload[tent],4.4\nload[tin cup],0.1\nx[1] / -4.0,-0.25\n");
+
+    let folder = tempfile::tempdir().unwrap();
+    let hint = folder.path().join("hint.json");
+    std::fs::write(&hint, r#"{"x[2] * 0.25": 0.5}"#).unwrap();
+    let model = format!("kind = 'model'\noutput = ['x[2] * 0.25']\n{DECLARATIONS}");
+    assert_eq!(
+        solve(&model, &format!("--hint {}", hint.display())).json()["solutions"],
+        json!([{"x[2] * 0.25": 0.5}])
+    );
+}
+
+#[test]
+fn a_long_list_reads_like_a_short_one() {
+    let rows: String =
+        (0..300).map(|at| format!("  [{at}, -1_000, +0.25, 0x10, 2e-1, ], # row ] {at}\n")).collect();
+    let model = |rows: &str| {
+        format!(
+            "kind = 'model'\noutput = ['len(t)', 'sum(t)', 'last']\n[parameters]\nt = [\n{rows}]\nlast = 't[len(t) - 1][0]'"
+        )
+    };
+    let expected = json!([{"len(t)": 300, "sum(t)": -250_215, "last": 299}]);
+    assert_eq!(solve(&model(&rows), "").json()["solutions"], expected);
+    // With a string in it, the list goes the way of all other values.
+    assert_eq!(solve(&model(&rows.replace("[7,", "['7',")), "").json()["solutions"], expected);
+    assert_eq!(solve(&model(&rows), "--set parameters.t=[[5]]").json()["solutions"][0]["sum(t)"], 5);
+    for fault in ["[07,", "[7,,", "[7 7,", "[7.,", "[nan,"] {
+        solve(&model(&rows.replace("[7,", fault)), "").assert_refused(&["<stdin>:13:"]);
+    }
+    solve(&(model(&rows) + "\nwrong = 'z'"), "").assert_refused(&["<stdin>:308:"]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let flags = format!("--count --checkpoint {}", folder.path().join("saved").display());
+    for same in [&rows, &rows.replace("# row", "#")] {
+        assert_eq!(solve(&model(same), &flags).json()["count"], 1);
+    }
+    solve(&model(&rows.replace("[7,", "[8,")), &flags).assert_refused(&["problem"]);
 }

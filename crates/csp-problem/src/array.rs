@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use csp_core::IntVar;
 
+use crate::Fraction;
+
 /// How the values of a variable are written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,13 +20,15 @@ pub enum Notation {
     Character,
     /// The name at that index.
     Names(Arc<[String]>),
+    /// The value divided by this positive number: with 100, 350 is `3.5`.
+    Decimal(i64),
 }
 
 impl Notation {
     /// The name or character that `value` stands for, if it does.
     pub fn word(&self, value: i64) -> Option<Cow<'_, str>> {
         match self {
-            Self::Number | Self::Boolean => None,
+            Self::Number | Self::Boolean | Self::Decimal(_) => None,
             Self::Character => Some(char::from_u32(value.try_into().ok()?)?.to_string().into()),
             Self::Names(names) => Some(names.get(usize::try_from(value).ok()?)?.into()),
         }
@@ -34,6 +38,9 @@ impl Notation {
     pub fn show(&self, value: i64) -> Cow<'_, str> {
         match self {
             Self::Boolean => if value == 0 { "false" } else { "true" }.into(),
+            &Self::Decimal(scale) => {
+                Fraction::new(value.into(), scale.into()).unwrap_or(value.into()).to_string().into()
+            }
             _ => self.word(value).unwrap_or_else(|| value.to_string().into()),
         }
     }

@@ -35,6 +35,7 @@ mod explain;
 mod picture;
 mod problem;
 mod puzzle;
+mod rounded;
 mod score;
 pub mod spelling;
 

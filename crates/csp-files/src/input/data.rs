@@ -174,7 +174,22 @@ impl<'a> Sheet<'a> {
         Ok(value.map_or_else(|| Data::Word(cell.to_owned(), self.text.line_of(row.at)), number))
     }
 
-    fn data(&self) -> Result<Data, Error> {
+    /// The cells of the rows from `start`, with `width` of them in each if that is given. Each row is freed once it is read.
+    fn cells(mut self, start: usize, width: Option<usize>) -> Result<Vec<Vec<Data>>, Error> {
+        let rows = std::mem::take(&mut self.rows).into_iter().skip(start);
+        let read = |row: Row| {
+            let mut cells = Vec::with_capacity(width.unwrap_or(row.cells.len()));
+            for column in 0..width.unwrap_or(row.cells.len()) {
+                cells.push(self.cell(&row, column)?);
+            }
+            Ok(cells)
+        };
+        let mut cells: Vec<Vec<Data>> = rows.map(read).collect::<Result<_, Error>>()?;
+        (0..cells.iter().map(Vec::len).max().unwrap_or(0)).for_each(|column| make_alike(&mut cells, column));
+        Ok(cells)
+    }
+
+    fn data(self) -> Result<Data, Error> {
         let is_number = |cell: &String| read_number(cell, '.').or(read_number(cell, ',')).is_some();
         // A title is text that does not fill its row, as a header does; a grid's header may lack its corner.
         let width = self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
@@ -189,14 +204,10 @@ impl<'a> Sheet<'a> {
                         .get(at + 1)
                         .is_some_and(|next| row.cells.len() == 1 || !next.filled().any(is_number))
         };
-        let rows = &self.rows[self.rows.iter().enumerate().position(|row| !is_title(row)).unwrap_or(0)..];
-        let (header, body) = (&rows[0], &rows[1..]);
+        let start = self.rows.iter().enumerate().position(|row| !is_title(row)).unwrap_or(0);
+        let (header, body) = (&self.rows[start], &self.rows[start + 1..]);
         if header.cells.iter().all(is_number) {
-            let cells =
-                rows.iter().map(|row| (0..row.cells.len()).map(|column| self.cell(row, column)).collect());
-            let mut cells: Vec<Vec<Data>> = cells.collect::<Result<_, _>>()?;
-            (0..width).for_each(|column| make_alike(&mut cells, column));
-            return Ok(Data::List(cells.into_iter().map(Data::List).collect()));
+            return Ok(self.cells(start, None)?.into_iter().map(Data::from_iter).collect());
         }
         let numbers: Vec<Option<i64>> =
             header.cells.iter().filter(|cell| is_number(cell)).map(|cell| cell.parse().ok()).collect();
@@ -224,10 +235,7 @@ impl<'a> Sheet<'a> {
                 .error(row, "this row is a total or a second header, not data".to_owned())
                 .hint("delete it"));
         }
-        let cells = body.iter().map(|row| (0..width).map(|column| self.cell(row, column)).collect());
-        let mut cells: Vec<Vec<Data>> = cells.collect::<Result<_, _>>()?;
-        (0..width).for_each(|column| make_alike(&mut cells, column));
-        Ok(Data::Sheet(header.cells.clone(), cells))
+        Ok(Data::Sheet(header.cells.clone(), self.cells(start + 1, Some(width))?))
     }
 }
 

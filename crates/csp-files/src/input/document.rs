@@ -1,15 +1,18 @@
 //! A problem file, with the keys that were set over it, and the way back from a key to its line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use csp_lang::Data;
 use csp_problem::spelling::{excerpt, same_name};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::key::Step;
 use super::layout::{Layout, literal_offset};
+use super::long_lists::LongList;
 use super::reader::Reader;
 use super::{Disk, Files, Key, Source};
 use crate::Error;
@@ -36,7 +39,9 @@ pub struct Document {
     folder: PathBuf,
     /// What the paths of keys that are set are relative to. At first, the working directory.
     pub working_folder: PathBuf,
+    /// The `long_lists` are empty here.
     root: Value,
+    long_lists: Vec<LongList>,
     /// Each key that was set, and the words that set it.
     settings: Vec<(Key, String)>,
     /// Only errors need it.
@@ -70,12 +75,14 @@ impl Document {
     }
 
     fn of(source: Source) -> Result<Self, Error> {
-        let root = source.text.parse::<Table>().map_err(|error| {
+        let long_lists = LongList::all_in(&source.text);
+        let brief = LongList::hide(&long_lists, &source.text);
+        let root = brief.parse::<Table>().map_err(|error| {
             let span = error.span().unwrap_or_default();
             let error = Error::input(format!("this is not valid TOML: {}", error.message().trim()));
             source.lookalike_near(span.start).into_iter().fold(error, Error::hint).at(source.place(span))
         })?;
-        let garbled = || Layout::of_file(&source.text).find(&source.text, char::REPLACEMENT_CHARACTER);
+        let garbled = || Layout::of_file(&brief).find(&source.text, char::REPLACEMENT_CHARACTER);
         if let Some(at) = source.is_garbled.then(garbled).flatten() {
             return Err(Error::input("this file is not in UTF-8")
                 .hint("save it as UTF-8")
@@ -83,7 +90,15 @@ impl Document {
         }
         let (source, root) = (Arc::new(source), Value::Table(root));
         let (folder, working_folder) = Default::default();
-        Ok(Self { source, folder, working_folder, root, settings: Vec::new(), layout: Arc::default() })
+        Ok(Self {
+            source,
+            folder,
+            working_folder,
+            root,
+            long_lists,
+            settings: Vec::new(),
+            layout: Arc::default(),
+        })
     }
 
     /// The name of the file.
@@ -129,13 +144,29 @@ impl Document {
             slot = table.entry(name).or_insert_with(|| Table::new().into());
         }
         *slot = value;
+        self.long_lists.retain(|list| !list.key.0.starts_with(&spelled.0));
         self.settings.push((spelled, excerpt(words)));
         Ok(())
     }
 
     /// The value at `key`, and the key as the file spells it, as far as it exists.
     fn find(&self, key: &Key) -> (Option<&Value>, Key) {
-        let (mut value, mut spelled) = (&self.root, Key::default());
+        Self::find_in(&self.root, key)
+    }
+
+    /// The tree, with the items of each long list that `key` leads to or into.
+    fn tree_for(&self, key: &Key) -> Cow<'_, Value> {
+        let (mut root, (value, spelled)) = (Cow::Borrowed(&self.root), self.find(key));
+        let is_reached =
+            |list: &&LongList| list.key == spelled || value.is_some() && list.key.0.starts_with(&spelled.0);
+        for list in self.long_lists.iter().filter(is_reached) {
+            slot(root.to_mut(), &list.key).into_iter().for_each(|slot| *slot = list.read(&self.source.text));
+        }
+        root
+    }
+
+    fn find_in<'a>(root: &'a Value, key: &Key) -> (Option<&'a Value>, Key) {
+        let (mut value, mut spelled) = (root, Key::default());
         for step in &key.0 {
             let next = match (step, value) {
                 (Step::Name(name), Value::Table(table)) => {
@@ -154,7 +185,8 @@ impl Document {
 
     /// Whether there is a value at `key`.
     pub fn has(&self, key: impl Into<Key>) -> bool {
-        self.find(&key.into()).0.is_some()
+        let key = key.into();
+        self.find(&key).0.is_some() || Self::find_in(&self.tree_for(&key), &key).0.is_some()
     }
 
     /// Reads the value at `key`; a missing one reads as an empty table.
@@ -178,12 +210,29 @@ impl Document {
     /// # Errors
     /// As for `get`.
     pub fn get_except<T: DeserializeOwned>(&self, key: &Key, others: &[&str]) -> Result<T, Error> {
+        self.get_in(&self.tree_for(key), key, others)
+    }
+
+    /// Like [`get`](Self::get), but each [long list](Self::long_list) reads as an empty one.
+    pub(crate) fn get_briefly<T: DeserializeOwned>(&self, key: impl Into<Key>) -> Result<T, Error> {
+        self.get_in(&self.root, &key.into(), &[])
+    }
+
+    /// The parameter at `key`, if it is a long list of numbers.
+    pub(crate) fn long_list(&self, key: &Key) -> Option<Data> {
+        let spelled = self.find(key).1;
+        self.long_lists.iter().find(|list| list.key == spelled).map(|list| list.read(&self.source.text))
+    }
+
+    fn get_in<T: DeserializeOwned>(&self, root: &Value, key: &Key, others: &[&str]) -> Result<T, Error> {
         let empty = Value::Table(Table::new());
-        T::deserialize(Reader { value: self.find(key).0.unwrap_or(&empty), others }).map_err(|mismatch| {
-            let key = Key(key.0.iter().cloned().chain(mismatch.steps.iter().rev().cloned()).collect());
-            let (error, part) = mismatch.describe(&key);
-            self.point(error, &key, part)
-        })
+        T::deserialize(Reader { value: Self::find_in(root, key).0.unwrap_or(&empty), others }).map_err(
+            |mismatch| {
+                let key = Key(key.0.iter().cloned().chain(mismatch.steps.iter().rev().cloned()).collect());
+                let (error, part) = mismatch.describe(&key);
+                self.point(error, &key, part)
+            },
+        )
     }
 
     /// Makes `error` point to the value at `key`, or if there is none, to the table that lacks it.
@@ -209,7 +258,7 @@ impl Document {
             };
         }
         let text = &self.source.text;
-        let mut node = self.layout.get_or_init(|| Layout::of_file(text));
+        let mut node = self.layout.get_or_init(|| Layout::of_file(&LongList::hide(&self.long_lists, text)));
         let mut spans = None;
         for step in &spelled.0 {
             let Some(child) = node.child(step) else { break };
@@ -234,12 +283,15 @@ impl Document {
     /// Replaces the path at `key`, if there is one.
     pub(super) fn rename(&mut self, key: &Key, path: &str) {
         let (Some(Value::String(_)), spelled) = self.find(key) else { return };
-        let slot = spelled.0.iter().try_fold(&mut self.root, |value, step| match step {
-            Step::Name(name) => value.get_mut(name),
-            &Step::Index(at) => value.get_mut(at),
-        });
-        slot.into_iter().for_each(|slot| *slot = path.into());
+        slot(&mut self.root, &spelled).into_iter().for_each(|slot| *slot = path.into());
     }
+}
+
+fn slot<'a>(root: &'a mut Value, spelled: &Key) -> Option<&'a mut Value> {
+    spelled.0.iter().try_fold(root, |value, step| match step {
+        Step::Name(name) => value.get_mut(name),
+        &Step::Index(at) => value.get_mut(at),
+    })
 }
 
 /// How `table`, which is at `parent`, spells `name`.

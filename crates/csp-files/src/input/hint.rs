@@ -4,7 +4,7 @@ use std::path::Path;
 
 use csp_core::IntVar;
 use csp_problem::spelling::{counted, excerpt};
-use csp_problem::{Array, Notation};
+use csp_problem::{Array, Fraction, Notation};
 use serde_json::{Map, Value};
 
 use super::{Files, LARGEST_DATA_FILE, Source};
@@ -149,6 +149,9 @@ fn gather(
         (Some(&length), _) => return Err(refuse(&format!("a list of at most {}", counted(length, "item")))),
         (None, Value::String(word)) => value_of(&array.notation, word),
         (None, &Value::Bool(truth)) => Some(truth.into()),
+        (None, other) if matches!(array.notation, Notation::Decimal(_)) => {
+            value_of(&array.notation, &other.to_string())
+        }
         (None, other) => other.as_i64(),
     };
     values.push((array.vars[position], value.ok_or_else(|| refuse(expected(&array.notation)))?));
@@ -194,6 +197,10 @@ fn value_of(notation: &Notation, word: &str) -> Option<i64> {
         Notation::Boolean => {
             word.to_lowercase().parse::<bool>().map(i64::from).ok().or_else(|| word.parse().ok())
         }
+        // A result has thirds and the like rounded.
+        &Notation::Decimal(scale) => {
+            Fraction::parse(word).map(|value| (value.to_f64() * scale as f64).round() as i64)
+        }
         _ => word.parse().ok(),
     };
     // In CSV, an apostrophe keeps a spreadsheet from taking text for a formula.
@@ -205,6 +212,7 @@ fn expected(notation: &Notation) -> &'static str {
         Notation::Names(_) => "one of its names",
         Notation::Character => "one character",
         Notation::Boolean => "true or false",
+        Notation::Decimal(_) => "a number",
         _ => "a whole number",
     }
 }

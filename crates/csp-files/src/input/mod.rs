@@ -6,6 +6,7 @@ mod files;
 mod hint;
 mod key;
 mod layout;
+mod long_lists;
 mod portable;
 mod reader;
 mod source;

@@ -55,8 +55,8 @@ pub(super) fn push_solution<'a>(arrays: impl Iterator<Item = (&'a Array, &'a [i6
         push_name(index, array, out);
         push_nested(&array.shape, values, out, &|&value, out| match array.notation.word(value) {
             Some(word) => push_string(&word, out),
-            None if array.notation == Notation::Boolean => out.extend(array.notation.show(value).bytes()),
-            None => push_number(value, out),
+            None if array.notation == Notation::Number => push_number(value, out),
+            None => out.extend(array.notation.show(value).bytes()),
         });
     }
     out.push(b'}');
@@ -113,7 +113,10 @@ pub(super) fn closing(report: &Report, last: Option<&Solution>) -> Vec<u8> {
             push_name(index, array, &mut out);
             push_nested(&array.shape, sets, &mut out, &|set, out| {
                 push_list(set.ranges(), out, |range, out| {
-                    push_list([*range.start(), *range.end()], out, push_number)
+                    push_list([*range.start(), *range.end()], out, |end, out| match array.notation {
+                        Notation::Decimal(_) => out.extend(array.notation.show(end).bytes()),
+                        _ => push_number(end, out),
+                    })
                 });
             });
         }

@@ -25,7 +25,7 @@ fn push_table(rows: &[Vec<String>], is_left_aligned: impl Fn(usize) -> bool, out
 /// An array by name: a list on a line, or tables whose rows and columns bear their names if they have any.
 pub(super) fn push_array(array: &Array, values: &[i64], out: &mut String) {
     let (name, show) = (&array.name, |&value: &i64| array.notation.show(value).into_owned());
-    let has_names = |axis: &Notation| *axis != Notation::Number;
+    let has_names = |axis: &Notation| !matches!(axis, Notation::Number | Notation::Decimal(_));
     match (&array.shape[..], &array.axes[..]) {
         ([], _) => _ = writeln!(out, "{name} = {}", show(&values[0])),
         ([_], [axis]) if has_names(axis) && !values.is_empty() => {

@@ -97,8 +97,11 @@ fn rule(array: &Array, position: usize, value: i64) -> String {
         word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
     let name = if is_plain(&array.name) { array.name.clone() } else { format!("({})", array.name) };
-    let value =
-        if array.notation == Notation::Boolean { (value == 1).to_string() } else { value.to_string() };
+    let value = match array.notation {
+        Notation::Boolean => (value == 1).to_string(),
+        Notation::Decimal(scale) => format!("{value}.0 / {scale}"),
+        _ => value.to_string(),
+    };
     format!("{name}{indices} == {value}")
 }
 

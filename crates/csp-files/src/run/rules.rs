@@ -100,10 +100,12 @@ impl Rules {
             rules.definitions.push(entry);
         }
         rules.allows_keys = true;
-        for (name, value) in document.get::<IndexMap<String, Written>>("parameters")? {
+        for (name, value) in document.get_briefly::<IndexMap<String, Written>>("parameters")? {
             let key = Key::from("parameters").child(&name);
-            let entry = (rules.name(&key, name), rules.data(&key, value, document, input)?);
-            rules.parameters.push(entry);
+            let name = rules.name(&key, name);
+            let data =
+                document.long_list(&key).map_or_else(|| rules.data(&key, value, document, input), Ok)?;
+            rules.parameters.push((name, data));
         }
         rules.allows_keys = false;
         let hint = |error: Error| {

@@ -246,5 +246,5 @@ pub(crate) fn check_tables(document: &Document) -> Result<(), Error> {
         names: Option<IgnoredAny>,
         define: Option<IgnoredAny>,
     }
-    document.get::<Tables>(crate::Key::default()).map(drop)
+    document.get_briefly::<Tables>(crate::Key::default()).map(drop)
 }

@@ -35,6 +35,8 @@ pub enum Data {
     Formula(Text),
     /// A list. Its items may be lists, of any lengths.
     List(Vec<Data>),
+    /// A list of whole numbers, in a sixth of the room. Collecting items gives this where it can.
+    Numbers(Box<[i64]>),
     /// A list with a row of characters for each line. Blank lines, and spaces at the end of a line, are dropped.
     Lines(String),
 }
@@ -45,6 +47,14 @@ impl From<&str> for Data {
     }
 }
 
+impl FromIterator<Data> for Data {
+    fn from_iter<I: IntoIterator<Item = Self>>(items: I) -> Self {
+        let items: Vec<Self> = items.into_iter().collect();
+        let whole = |item: &Self| if let Self::Number(number) = *item { Some(number) } else { None };
+        items.iter().map(whole).collect::<Option<_>>().map_or(Self::List(items), Self::Numbers)
+    }
+}
+
 impl Data {
     fn span_or(&self, fallback: Span) -> Span {
         if let Self::Formula(text) = self { text.whole() } else { fallback }
@@ -52,11 +62,11 @@ impl Data {
 }
 
 /// An array as lists of lists. Each of its `axes` has a length, and a type of index.
-pub(super) fn nest(axes: &[(usize, Tag)], vars: &[IntVar], tag: Tag) -> Value {
-    let Some((&(length, axis), inner)) = axes.split_first() else { return Value::Term(vars[0].into(), tag) };
+pub(super) fn nest(axes: &[(usize, Tag)], vars: &[IntVar], item: &impl Fn(IntVar) -> Value) -> Value {
+    let Some((&(length, axis), inner)) = axes.split_first() else { return item(vars[0]) };
     let size = vars.len().checked_div(length).unwrap_or(0);
     Value::List(List::Items(
-        (0..length).map(|at| nest(inner, &vars[at * size..][..size], tag)).collect(),
+        (0..length).map(|at| nest(inner, &vars[at * size..][..size], item)).collect(),
         axis,
     ))
 }
@@ -137,6 +147,7 @@ impl Compiler<'_> {
                 Ok(self.keyed_rows(rows))
             }
             Data::List(items) => items.iter().map(|item| self.data(item, at)).collect(),
+            Data::Numbers(numbers) => Ok(numbers.iter().copied().map(Value::number).collect()),
             Data::Lines(text) => {
                 self.expand(text.len() as u64, at)?;
                 let tag =
@@ -252,7 +263,7 @@ impl Compiler<'_> {
         }
         let vars = self.problem_mut().model.int_vars(count, values);
         self.check_model(domain_at)?;
-        self.declare_value(name, nest(&axes, &vars, tag))?;
+        self.declare_value(name, nest(&axes, &vars, &|x| Value::Term(x.into(), tag)))?;
         let mut array = Array::new(&name.text, &shape, vars).written_as(self.notation(tag));
         array.axes = axes.iter().map(|&(_, axis)| self.notation(axis)).collect();
         self.problem_mut().arrays.push(array);

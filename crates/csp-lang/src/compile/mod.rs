@@ -71,9 +71,13 @@ impl<'a> Compiler<'a> {
     /// A compiler that knows the arrays and constants that `problem` has so far.
     pub fn new(library: &'a Library, problem: &'a mut Problem) -> Self {
         let arrays = problem.arrays.iter().map(|array| {
-            let tag = if array.notation == Notation::Character { Tag::Character } else { Tag::Number };
+            let item = |x: csp_core::IntVar| match array.notation {
+                Notation::Decimal(scale) => Value::Fraction(x.into(), scale),
+                Notation::Character => Value::Term(x.into(), Tag::Character),
+                _ => Value::Term(x.into(), Tag::Number),
+            };
             let axes: Vec<_> = array.shape.iter().map(|&length| (length, Tag::Number)).collect();
-            (&*array.name, declare::nest(&axes, &array.vars, tag))
+            (&*array.name, declare::nest(&axes, &array.vars, &item))
         });
         let constants = problem.constants().map(|(name, value)| (name, Value::number(value)));
         Self {

@@ -2,8 +2,8 @@
 
 use csp_core::IntVar;
 use csp_expr::{Condition, Term};
-use csp_problem::Array;
 use csp_problem::spelling::same_name;
+use csp_problem::{Array, Notation};
 
 use super::Compiler;
 use super::scope::{Meaning, Scope};
@@ -158,9 +158,11 @@ impl Compiler<'_> {
         let tag = |item: &Value| {
             if let Value::Term(Term::Condition(_), _) = item { Tag::Boolean } else { item.tag() }
         };
-        let vars = level.iter().map(|item| self.var(item, at)).collect::<Result<_>>()?;
-        let mut array = Array::new(&text.text, &shape, vars)
-            .written_as(self.notation(Tag::common(level.iter().map(tag))));
+        let (numerators, denominator) = self.aligned(&level, at)?;
+        let vars = self.encode(at, |encoder| encoder.vars(&numerators))?;
+        let notation =
+            denominator.map_or_else(|| self.notation(Tag::common(level.iter().map(tag))), Notation::Decimal);
+        let mut array = Array::new(&text.text, &shape, vars).written_as(notation);
         array.axes = axes;
         self.problem_mut().arrays.push(array);
         self.require_defined(0, "the output is defined", at)

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use csp_problem::Fraction;
 use csp_problem::spelling::{excerpt, nearest};
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::scope::{Meaning, Scope};
 use super::value::{List, Tag, Value, Word};
@@ -58,6 +60,8 @@ pub(super) fn folded(text: &str) -> String {
         .collect::<Vec<_>>()
         .join(" ")
         .to_lowercase()
+        .nfc()
+        .collect()
 }
 
 impl Keys {
@@ -141,7 +145,7 @@ impl Compiler<'_> {
         for item in items {
             let text = match item {
                 Value::Word(word) if word.text.is_empty() => return Err(word.error(at)),
-                Value::Word(word) => word.text.clone(),
+                Value::Word(word) => word.text.nfc().collect(),
                 Value::Constant(value, tag @ Tag::Name(_)) => self.notation(tag).show(value).into_owned(),
                 _ => {
                     return Err(at
@@ -161,10 +165,13 @@ impl Compiler<'_> {
             return name.clone();
         }
         let plain = folded(text);
-        match (self.tables.folded_names.get(&plain), &*plain) {
-            (Some(Some(name)), _) => name.clone(),
-            (_, "true" | "yes") if !self.tables.keeps_words => Value::Constant(1, Tag::Boolean),
-            (_, "false" | "no") if !self.tables.keeps_words => Value::Constant(0, Tag::Boolean),
+        // JSON often has its numbers in quotes. A sheet's were read already, by its own mark for decimals.
+        let number = Fraction::parse(&plain).filter(|_| row == 0 && !self.tables.keeps_words);
+        match (self.tables.folded_names.get(&plain), number, &*plain) {
+            (Some(Some(name)), ..) => name.clone(),
+            (_, Some(number), _) => plain.parse().map_or_else(|_| number.into(), Value::number),
+            (.., "true" | "yes") if !self.tables.keeps_words => Value::Constant(1, Tag::Boolean),
+            (.., "false" | "no") if !self.tables.keeps_words => Value::Constant(0, Tag::Boolean),
             _ => Value::Word(Word { text: text.to_owned(), place: (self.tables.file.clone(), row) }.into()),
         }
     }
