@@ -8,7 +8,7 @@ fn each_fault_is_named_with_its_line() {
     for (line, cause) in [
         ("var float: y;", "floats"),
         ("var 0.5..1.5: y;", "floats"),
-        ("constraint int_le(x, 2.5);", "floats"),
+        ("constraint int_le(x, 2.5);", "takes no floats"),
         ("var set of 1..3: y;", "set variables"),
         ("constraint mystery(x);", "unknown predicate mystery"),
         ("constraint int_le(x);", "takes 2 arguments, not 1"),

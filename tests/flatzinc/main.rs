@@ -6,6 +6,7 @@ mod corpus;
 mod creeping;
 mod errors;
 mod flags;
+mod floats;
 mod minizinc;
 mod unbounded;
 

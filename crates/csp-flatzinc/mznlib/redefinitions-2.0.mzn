@@ -4,7 +4,5 @@ predicate array_int_minimum(var int: m, array [int] of var int: xs);
 predicate array_int_maximum_reif(var int: m, array [int] of var int: xs, var bool: b);
 predicate array_int_minimum_reif(var int: m, array [int] of var int: xs, var bool: b);
 
-predicate array_float_maximum(var float: m, array [int] of var float: xs) =
-  abort("csp does not support floats; use integers, or another solver");
-predicate array_float_minimum(var float: m, array [int] of var float: xs) =
-  abort("csp does not support floats; use integers, or another solver");
+predicate array_float_maximum(var float: m, array [int] of var float: xs);
+predicate array_float_minimum(var float: m, array [int] of var float: xs);

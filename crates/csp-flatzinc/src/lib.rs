@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod floats;
 mod library;
 mod lower;
 mod results;
@@ -48,6 +49,8 @@ pub struct Output {
     pub vars: Vec<IntVar>,
     /// Whether its values are `true` and `false`.
     pub is_boolean: bool,
+    /// If it holds floats: each is the value of its variable, divided by this.
+    pub scale: Option<i64>,
 }
 
 /// A FlatZinc file, as a model. A solution is an assignment of its outputs.
@@ -58,6 +61,8 @@ pub struct FlatZinc {
     pub model: Model,
     /// What a solution prints.
     pub outputs: Vec<Output>,
+    /// The file's objective is the model's, divided by this.
+    pub objective_scale: i64,
     /// The search annotations.
     pub stages: Vec<Stage>,
     /// The restart annotation.
@@ -79,10 +84,13 @@ impl FlatZinc {
     /// Reads either form.
     ///
     /// # Errors
-    /// If the text is no FlatZinc, is cut off, or needs floats, set variables or an unknown predicate.
+    /// If the text is no FlatZinc, is cut off, or needs set variables, an unknown predicate, or floats that are no
+    /// constant multiples of integers.
     pub fn read(text: &str) -> Result<Self, Error> {
         let is_json = text.trim_start().starts_with('{');
-        lower::lower(&if is_json { syntax::json::parse(text) } else { syntax::text::parse(text) }?)
+        let mut program = if is_json { syntax::json::parse(text) } else { syntax::text::parse(text) }?;
+        floats::to_integers(&mut program)?;
+        lower::lower(&program)
     }
 
     /// The byte of the text at which the item behind a constraint starts. One that only defines a variable has none.

@@ -38,6 +38,8 @@ const LIBRARY: &[(&str, &str)] = &embedded![
     "fzn_global_cardinality_closed",
     "fzn_global_cardinality_low_up",
     "fzn_global_cardinality_low_up_closed",
+    "fzn_if_then_else_float",
+    "fzn_if_then_else_var_float",
     "fzn_inverse",
     "fzn_lex_less_bool",
     "fzn_lex_less_int",

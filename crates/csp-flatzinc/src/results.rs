@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use csp_core::Solution;
+use csp_problem::Notation;
 
 use crate::FlatZinc;
 
@@ -35,7 +36,12 @@ impl FlatZinc {
                 out.write_all(b"[")?;
             }
             for (at, value) in values.by_ref().take(output.vars.len()).enumerate() {
-                let text = if !output.is_boolean {
+                let float;
+                let text = if let Some(scale) = output.scale {
+                    let point = if value % scale == 0 { ".0" } else { "" };
+                    float = Notation::Decimal(scale).show(value).into_owned() + point;
+                    &float
+                } else if !output.is_boolean {
                     digits.format(value)
                 } else if value == 0 {
                     "false"

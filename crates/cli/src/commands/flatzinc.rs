@@ -167,7 +167,7 @@ fn write_statistics(
     for (name, count) in counts {
         writeln!(out, "%%%mzn-stat: {name}={count}")?;
     }
-    for (name, value) in [("objective", report.objective), ("objectiveBound", report.bound)] {
+    for (name, value) in ["objective", "objectiveBound"].into_iter().zip(report.standing().shown()) {
         if let (Goal::Best, Some(value)) = (report.goal, value) {
             writeln!(out, "%%%mzn-stat: {name}={value}")?;
         }

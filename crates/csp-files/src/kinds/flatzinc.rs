@@ -4,7 +4,7 @@ use std::path::Path;
 
 use csp_core::{IntVar, ModelError, RestartPolicy};
 use csp_flatzinc::FlatZinc;
-use csp_problem::{Array, Claim, Goal, Notation, Problem, Puzzle};
+use csp_problem::{Array, Claim, Goal, Notation, Problem, Puzzle, Rank};
 use serde::Deserialize;
 
 use crate::{Error, Input, Kind, Text};
@@ -88,9 +88,14 @@ impl Puzzle for FlatProblem {
         }
         for output in &self.flat.outputs {
             let shape: Vec<usize> = output.indices.iter().map(|range| range.clone().count()).collect();
-            let notation = if output.is_boolean { Notation::Boolean } else { Notation::Number };
+            let notation = match output.scale {
+                Some(scale) => Notation::Decimal(scale),
+                None if output.is_boolean => Notation::Boolean,
+                None => Notation::Number,
+            };
             problem.arrays.push(Array::new(&output.name, &shape, output.vars.clone()).written_as(notation));
         }
+        problem.ranks = vec![Rank { denominator: self.flat.objective_scale, ..Rank::default() }];
         let stages = self.flat.stages.clone();
         if self.flat.is_annotated {
             problem.prescribe(stages)

@@ -66,13 +66,17 @@ pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
     if program.is_contradictory {
         lowering.post(csp_core::Atom::FALSE);
     }
-    for (&(call, strength), _) in
-        program.constraints.iter().zip(is_absorbed).filter(|(_, is_absorbed)| !is_absorbed)
+    for (at, &(call, strength)) in program.constraints.iter().enumerate().filter(|(at, _)| !is_absorbed[*at])
     {
-        let items = &mut lowering.encoder.target;
-        (items.strength, items.origin) = (strength, Some(program.span(call.name).start as u32));
-        lowering.builtin(Arguments::new(program, call))?;
-        lowering.model().check().map_err(|error| program.error(call.name, error.to_string()))?;
+        let (items, source) = (&mut lowering.encoder.target, program.sources.get(at).unwrap_or(&call.name));
+        (items.strength, items.origin) = (strength, Some(program.span(source).start as u32));
+        lowering.builtin(Arguments::new(program, call)).map_err(|error| {
+            match program.span(source) == program.span(call.name) {
+                true => error,
+                false => program.error(source, error.message),
+            }
+        })?;
+        lowering.model().check().map_err(|error| program.error(source, error.to_string()))?;
     }
     let outputs =
         program.outputs.iter().map(|printed| lowering.output(printed)).collect::<Result<Vec<_>, _>>()?;
@@ -92,7 +96,20 @@ pub(crate) fn lower(program: &Program) -> Result<FlatZinc, Error> {
         let name = lowering.variables.position(cut.vars()[0]).map_or("", |at| program.variables[at].name);
         (cut, excerpt(name))
     });
-    Ok(FlatZinc { model, outputs, stages, restarts, hint, warnings, is_annotated, cut, declared, origins })
+    let objective_scale = program.objective_scale.unwrap_or(1);
+    Ok(FlatZinc {
+        model,
+        outputs,
+        objective_scale,
+        stages,
+        restarts,
+        hint,
+        warnings,
+        is_annotated,
+        cut,
+        declared,
+        origins,
+    })
 }
 
 impl Lowering<'_> {
@@ -128,13 +145,19 @@ impl Lowering<'_> {
             program.error(
                 printed.name,
                 format!(
-                    "{} can't be printed: it must hold integers or Booleans, as many as its index sets say",
+                    "{} can't be printed: it must hold numbers or Booleans, as many as its index sets say",
                     excerpt(printed.name)
                 ),
             )
         };
         let (indices, vars) = indices.zip(vars).ok_or_else(fault)?;
-        Ok(Output { name: printed.label.to_string(), indices, vars, is_boolean: printed.is_boolean })
+        Ok(Output {
+            name: printed.label.to_string(),
+            indices,
+            vars,
+            is_boolean: printed.is_boolean,
+            scale: printed.scale,
+        })
     }
 }
 

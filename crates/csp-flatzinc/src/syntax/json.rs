@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, strength_of};
+use super::{
+    Call, DEEPEST_NESTING, FloatDomain, List, NO_SET_VARIABLES, Printed, Program, Value, strength_of,
+};
 use crate::Error;
 
 type Raw<'a> = &'a RawValue;
@@ -130,9 +132,10 @@ pub(crate) fn parse(text: &str) -> Result<Program<'_>, Error> {
     let objective = file.solve.objective.map(|raw| reader.value(raw.get(), 0)).transpose()?;
     reader.program.objective = match (file.solve.method, objective) {
         ("satisfy", _) => None,
-        (method @ ("minimize" | "maximize"), Some(value @ (Value::Int(_) | Value::Var(_)))) => {
-            Some((value, method == "maximize"))
-        }
+        (
+            method @ ("minimize" | "maximize"),
+            Some(value @ (Value::Int(_) | Value::Float(_) | Value::Var(_))),
+        ) => Some((value, method == "maximize")),
         (method, _) => {
             return Err(reader
                 .program
@@ -168,17 +171,22 @@ impl<'a> Reader<'a> {
         let domain = match variable.r#type {
             "bool" => Some((0..=1).into()),
             "int" => variable.domain.map(|raw| self.set(raw)).transpose()?,
+            "float" => None,
             other => {
                 let message = match other {
                     "set of int" => NO_SET_VARIABLES,
-                    "float" => NO_FLOATS,
-                    _ => "expected the type \"int\" or \"bool\"",
+                    _ => "expected the type \"int\", \"bool\" or \"float\"",
                 };
                 return Err(self.program.error(other, message));
             }
         };
         let same_as = variable.rhs.map(|raw| self.value(raw.get(), 0)).transpose()?;
-        let value = self.program.declare(name, domain.as_ref(), same_as);
+        let value = if variable.r#type == "float" {
+            let domain = variable.domain.map(|raw| self.float_set(raw)).transpose()?;
+            self.program.declare_float(name, domain.as_ref(), same_as)
+        } else {
+            self.program.declare(name, domain.as_ref(), same_as)
+        };
         self.names.insert(
             key.clone(),
             value.ok_or_else(|| {
@@ -198,6 +206,7 @@ impl<'a> Reader<'a> {
             value,
             index_sets: None,
             is_boolean: is_boolean(name),
+            scale: None,
         };
         if let Some(array) = file.arrays.get(name) {
             printed.is_boolean = array.a.first().is_some_and(|raw| {
@@ -219,6 +228,10 @@ impl<'a> Reader<'a> {
         Ok(ValueSet::from_ranges(
             self.decode::<Vec<[i64; 2]>>(raw.get())?.into_iter().map(|[low, high]| low..=high),
         ))
+    }
+
+    fn float_set(&self, raw: Raw<'a>) -> Result<FloatDomain, Error> {
+        Ok(self.decode::<Vec<[f64; 2]>>(raw.get())?.into_iter().map(|[low, high]| low..=high).collect())
     }
 
     fn look_up(&mut self, key: &Name<'a>, depth: usize) -> Result<Value, Error> {
@@ -265,8 +278,10 @@ impl<'a> Reader<'a> {
                 _ => Ok(Value::Text),
             },
             _ if !part.contains(['.', 'e', 'E']) => self.decode(part).map(Value::Int),
-            _ if depth > 0 => self.decode(part).map(Value::Float),
-            _ => Err(self.program.error(part, NO_FLOATS)),
+            _ => {
+                self.program.has_floats |= depth == 0;
+                self.decode(part).map(Value::Float)
+            }
         }
     }
 }

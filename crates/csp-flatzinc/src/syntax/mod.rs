@@ -6,7 +6,8 @@ pub(crate) mod json;
 mod lexer;
 pub(crate) mod text;
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
 
 use csp_core::{Strength, ValueSet};
 
@@ -14,7 +15,6 @@ use crate::Error;
 
 /// Annotations may nest this deep.
 const DEEPEST_NESTING: usize = 200;
-const NO_FLOATS: &str = "floats are not supported; csp solves models over integers and Booleans";
 const NO_SET_VARIABLES: &str = "set variables are not supported in FlatZinc; flatten with `minizinc --solver csp`, which turns them into Booleans";
 
 /// A range of `Program::values`.
@@ -33,8 +33,8 @@ pub(crate) enum Value {
     Array(List),
     /// An annotation, by its place in `Program::calls`.
     Call(u32),
-    /// These two occur only in annotations.
     Float(f64),
+    /// This occurs only in annotations.
     Text,
 }
 
@@ -59,7 +59,12 @@ pub(crate) struct Printed<'a> {
     /// The `output_array` annotation's list of index sets.
     pub(crate) index_sets: Option<Value>,
     pub(crate) is_boolean: bool,
+    /// For floats, once they are integers: what to divide those by.
+    pub(crate) scale: Option<i64>,
 }
+
+/// The ranges that a float may lie in.
+pub(crate) type FloatDomain = Vec<RangeInclusive<f64>>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Program<'a> {
@@ -76,6 +81,13 @@ pub(crate) struct Program<'a> {
     pub(crate) search: Vec<Value>,
     /// Set when a constant lies outside the domain that it is declared with.
     pub(crate) is_contradictory: bool,
+    /// Whether there is a float outside the annotations.
+    pub(crate) has_floats: bool,
+    /// The variables that are floats, each with all the domains that it is declared with.
+    pub(crate) floats: BTreeMap<u32, Vec<FloatDomain>>,
+    /// Once floats are integers: the part of the text that each constraint came from, and the scale of the objective.
+    pub(crate) sources: Vec<&'a str>,
+    pub(crate) objective_scale: Option<i64>,
 }
 
 impl<'a> Program<'a> {
@@ -84,7 +96,7 @@ impl<'a> Program<'a> {
         &self.values[list.start as usize..list.end as usize]
     }
 
-    fn add_list(&mut self, values: impl IntoIterator<Item = Value>) -> List {
+    pub(crate) fn add_list(&mut self, values: impl IntoIterator<Item = Value>) -> List {
         let start = self.values.len() as u32;
         self.values.extend(values);
         List { start, end: self.values.len() as u32 }
@@ -107,6 +119,7 @@ impl<'a> Program<'a> {
                 self.variables.push(Variable { name, domain: domain.cloned() });
                 return Some(Value::Var(self.variables.len() as u32 - 1));
             }
+            (Some(Value::Var(var)), _) if self.floats.contains_key(&var) => return None,
             (Some(Value::Int(value)), Some(domain)) => self.is_contradictory |= !domain.contains(value),
             (Some(Value::Var(var)), Some(domain)) => {
                 let own = &mut self.variables[var as usize].domain;
@@ -116,6 +129,39 @@ impl<'a> Program<'a> {
             _ => return None,
         }
         same_as
+    }
+
+    /// Like [`declare`](Self::declare), for a float.
+    fn declare_float(
+        &mut self,
+        name: &'a str,
+        domain: Option<&FloatDomain>,
+        same_as: Option<Value>,
+    ) -> Option<Value> {
+        self.has_floats = true;
+        let value = same_as.or_else(|| self.declare(name, None, None))?;
+        match value {
+            Value::Var(var) if same_as.is_none() || self.floats.contains_key(&var) => {
+                self.floats.entry(var).or_default().extend(domain.cloned())
+            }
+            Value::Int(whole) => return self.declare_float(name, domain, Some(Value::Float(whole as f64))),
+            Value::Float(constant) => {
+                self.is_contradictory |=
+                    domain.is_some_and(|ranges| !ranges.iter().any(|range| range.contains(&constant)))
+            }
+            _ => return None,
+        }
+        Some(value)
+    }
+
+    /// Whether `value` is a float, or an array with one.
+    pub(crate) fn holds_float(&self, value: &Value) -> bool {
+        match *value {
+            Value::Float(_) => true,
+            Value::Var(var) => self.floats.contains_key(&var),
+            Value::Array(list) => self.list(list).iter().any(|item| self.holds_float(item)),
+            _ => false,
+        }
     }
 
     pub(crate) fn span(&self, part: &str) -> Range<usize> {

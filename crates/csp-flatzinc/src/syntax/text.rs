@@ -5,7 +5,9 @@ use csp_problem::spelling::excerpt;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Lexer, Token};
-use super::{Call, DEEPEST_NESTING, List, NO_FLOATS, NO_SET_VARIABLES, Printed, Program, Value, strength_of};
+use super::{
+    Call, DEEPEST_NESTING, FloatDomain, List, NO_SET_VARIABLES, Printed, Program, Value, strength_of,
+};
 use crate::Error;
 
 /// An array that is declared without its elements may take the file to this many variables.
@@ -49,6 +51,17 @@ struct Type {
     is_variable: bool,
     is_boolean: bool,
     domain: Option<ValueSet>,
+    is_float: bool,
+    float_domain: Option<FloatDomain>,
+}
+
+impl Type {
+    fn declare<'a>(&self, program: &mut Program<'a>, name: &'a str, same_as: Option<Value>) -> Option<Value> {
+        match self.is_float {
+            true => program.declare_float(name, self.float_domain.as_ref(), same_as),
+            false => program.declare(name, self.domain.as_ref(), same_as),
+        }
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -81,7 +94,6 @@ impl<'a> Parser<'a> {
             && self.token.text != ";";
         let message = match self.token.kind {
             _ if is_last => format!("the file ends where {wanted} belongs; it may have been cut off"),
-            Kind::Float => NO_FLOATS.to_owned(),
             Kind::Huge => "this number does not fit 64 bits".to_owned(),
             _ => format!("expected {wanted}, found {:?}", excerpt(self.token.text)),
         };
@@ -141,8 +153,8 @@ impl<'a> Parser<'a> {
         let is_maximized = self.token.text == "maximize";
         if self.accept_word("minimize") || self.accept_word("maximize") {
             let (at, objective) = (self.token.text, self.value()?);
-            if !matches!(objective, Value::Int(_) | Value::Var(_)) {
-                return self.fail(at, "the objective must be an integer variable");
+            if !matches!(objective, Value::Int(_) | Value::Float(_) | Value::Var(_)) {
+                return self.fail(at, "the objective must be a number or a variable");
             }
             self.program.objective = Some((objective, is_maximized));
         } else if !self.accept_word("satisfy") {
@@ -202,6 +214,7 @@ impl<'a> Parser<'a> {
             value,
             index_sets,
             is_boolean: kind.is_boolean,
+            scale: None,
         }));
         Ok(())
     }
@@ -213,20 +226,20 @@ impl<'a> Parser<'a> {
         length: Option<i64>,
         given: Option<Value>,
     ) -> Option<Value> {
-        let (program, domain) = (&mut self.program, kind.domain.as_ref());
+        let (program, has_domain) = (&mut self.program, kind.domain.is_some() || kind.float_domain.is_some());
         match (length, given) {
             (None, Some(Value::Array(_))) => None,
-            (None, _) if kind.is_variable => program.declare(name, domain, given),
+            (None, _) if kind.is_variable => kind.declare(program, name, given),
             (None, _) => given,
             (Some(length), Some(Value::Array(list))) if program.list(list).len() as i64 == length => {
-                for at in (0..length as usize).filter(|_| kind.is_variable && domain.is_some()) {
-                    program.declare(name, domain, Some(program.list(list)[at]))?;
+                for at in (0..length as usize).filter(|_| kind.is_variable && has_domain) {
+                    kind.declare(program, name, Some(program.list(list)[at]))?;
                 }
                 given
             }
             (Some(length), None) if kind.is_variable => {
                 let elements: Vec<Value> =
-                    (0..length).filter_map(|_| program.declare(name, domain, None)).collect();
+                    (0..length).filter_map(|_| kind.declare(program, name, None)).collect();
                 Some(Value::Array(program.add_list(elements)))
             }
             _ => None,
@@ -247,7 +260,12 @@ impl<'a> Parser<'a> {
         let is_variable = self.accept_word("var");
         let (at, mut kind) = (self.token.text, Type { is_variable, ..Type::default() });
         match at {
-            "float" => return self.fail(at, NO_FLOATS),
+            "float" => kind.is_float = self.accept(Kind::Name),
+            _ if self.token.kind == Kind::Float
+                || (at == "{" || infinity(at).is_some()) && self.after_float_set().is_some() =>
+            {
+                (kind.is_float, kind.float_domain) = (true, Some(self.float_set()?))
+            }
             "set" if is_variable => return self.fail(at, NO_SET_VARIABLES),
             "set" => {
                 self.advance();
@@ -309,6 +327,34 @@ impl<'a> Parser<'a> {
         Ok(ValueSet::from_ranges(ranges))
     }
 
+    fn float_set(&mut self) -> Parsed<FloatDomain> {
+        let mut ranges = Vec::new();
+        loop {
+            let is_listed = self.accept(Kind::Symbol(b'{'));
+            loop {
+                let low = self.float()?;
+                ranges.push(low..=if self.accept(Kind::Range) { self.float()? } else { low });
+                if !(is_listed && self.accept(Kind::Symbol(b','))) {
+                    break;
+                }
+            }
+            if is_listed {
+                self.expect(b'}')?;
+            }
+            if !self.accept_word("union") {
+                return Ok(ranges);
+            }
+        }
+    }
+
+    fn float(&mut self) -> Parsed<f64> {
+        let Some(value) = self.token.text.parse().ok().filter(|value: &f64| !value.is_nan()) else {
+            return self.expected("a number");
+        };
+        self.advance();
+        Ok(value)
+    }
+
     /// Values up to `closer`.
     fn list(&mut self, closer: u8) -> Parsed<List> {
         let start = self.pending.len();
@@ -333,7 +379,11 @@ impl<'a> Parser<'a> {
     /// Any value but an array literal.
     #[inline]
     fn element(&mut self) -> Parsed<Value> {
-        if self.depth > 0 && self.skip_float_set() {
+        // No annotation that csp follows has a set of floats.
+        if self.depth > 0
+            && let Some(after) = self.after_float_set()
+        {
+            (self.lexer, self.token) = after;
             return Ok(Value::Text);
         }
         match self.token.kind {
@@ -348,16 +398,17 @@ impl<'a> Parser<'a> {
             Kind::Name if self.token.text.starts_with('-') => self.set().map(|set| self.program.add_set(set)),
             Kind::Name => self.named(),
             Kind::Symbol(b'{') => self.set().map(|set| self.program.add_set(set)),
-            Kind::Float if self.depth > 0 => {
-                Ok(Value::Float(self.advance().text.parse().unwrap_or(f64::NAN)))
+            Kind::Float => {
+                self.program.has_floats |= self.depth == 0;
+                self.float().map(Value::Float)
             }
             Kind::Text if self.depth > 0 => Ok((self.advance(), Value::Text).1),
             _ => self.expected("a value"),
         }
     }
 
-    /// Passes over a range or a set of floats, if that is what comes. No annotation that csp follows has one.
-    fn skip_float_set(&mut self) -> bool {
+    /// What follows a range or a set of floats, if that is what comes.
+    fn after_float_set(&self) -> Option<(Lexer<'a>, Token<'a>)> {
         let (mut lexer, mut token) = (self.lexer.clone(), self.token);
         let (mut length, mut open, mut has_float) = (0, false, false);
         loop {
@@ -371,11 +422,7 @@ impl<'a> Parser<'a> {
             }
             (token, length) = (lexer.next(), length + 1);
         }
-        let is_set = has_float && length > 1;
-        if is_set {
-            (self.lexer, self.token) = (lexer, token);
-        }
-        is_set
+        (has_float && length > 1).then_some((lexer, token))
     }
 
     fn named(&mut self) -> Parsed<Value> {
