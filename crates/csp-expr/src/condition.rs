@@ -132,7 +132,7 @@ impl Condition {
     }
 
     /// How deeply its parts nest.
-    pub(crate) fn depth(&self) -> usize {
+    pub fn depth(&self) -> usize {
         let (Self::All(parts) | Self::Any(parts)) = self else { return 0 };
         1 + parts.iter().map(Self::depth).max().unwrap_or(0)
     }

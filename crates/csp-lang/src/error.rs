@@ -37,7 +37,13 @@ impl Span {
     }
 
     pub(crate) fn error(self, message: impl ToString) -> Error {
-        Error(Box::new(Fault { span: self, message: message.to_string(), hint: None, is_stop: false }))
+        Error(Box::new(Fault {
+            span: self,
+            message: message.to_string(),
+            hint: None,
+            is_stop: false,
+            is_undefined: false,
+        }))
     }
 }
 
@@ -47,6 +53,7 @@ struct Fault {
     message: String,
     hint: Option<String>,
     is_stop: bool,
+    is_undefined: bool,
 }
 
 /// A fault in an expression or a declaration.
@@ -59,6 +66,17 @@ impl Error {
         let mut error = at.error("stopped");
         error.0.is_stop = true;
         error
+    }
+
+    /// Marks it as [undefined](Self::is_undefined).
+    pub(crate) fn undefined(mut self) -> Self {
+        self.0.is_undefined = true;
+        self
+    }
+
+    /// Whether constants did what only makes a condition false where variables do it, such as dividing by zero.
+    pub fn is_undefined(&self) -> bool {
+        self.0.is_undefined
     }
 
     /// Gives it a hint, unless it has one.

@@ -8,7 +8,7 @@ mod error;
 mod library;
 mod syntax;
 
-pub use compile::{Arguments, Compiler, Data, Rule, Table};
+pub use compile::{Arguments, Compiler, Data, Operand, Operation, Rule, Table};
 pub use error::{Error, Text};
 pub use library::Library;
 

@@ -146,7 +146,10 @@ impl Run<'_> {
         puzzle: &dyn Puzzle,
         problem: &mut Problem,
     ) -> Result<(usize, Option<Vec<IntVar>>), Unstated> {
-        puzzle.state(problem).map_err(|error| self.job.blame(error))?;
+        puzzle.state(problem).map_err(|error| match error {
+            ModelError::Stopped(_) => Unstated::Stopped,
+            _ => self.job.blame(error).into(),
+        })?;
         let own = problem.arrays.len();
         // A stored solution can be printed only once its variables are known.
         let may_stop = self.request.question != Question::Rehearse && !self.has_stored_solution();

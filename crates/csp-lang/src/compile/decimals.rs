@@ -60,11 +60,12 @@ impl Compiler<'_> {
         Ok((values.iter().map(numerator).collect::<Result<_>>()?, common))
     }
 
-    /// The sum of `parts`, each with a sign.
+    /// The sum of `parts`, each with a factor.
     pub(super) fn add(&mut self, parts: Vec<(i64, Value)>, at: Span) -> Result<Value> {
         let common = self.common_denominator(parts.iter().map(|(_, value)| value), at)?;
-        let part = |(sign, value): &(i64, Value)| {
-            self.ratio(value, at).map(|(term, own)| (sign * (common.unwrap_or(1) / own), term))
+        let part = |(factor, value): &(i64, Value)| {
+            let (term, own) = self.ratio(value, at)?;
+            Ok((self.or_overflow(factor.checked_mul(common.unwrap_or(1) / own), at)?, term))
         };
         let parts: Vec<_> = parts.iter().map(part).collect::<Result<_>>()?;
         self.encode(at, |encoder| encoder.sum(parts)).map(|sum| over(sum, common, Tag::Number))

@@ -139,7 +139,7 @@ impl Compiler<'_> {
                 match (operator, self.amount(operand, scope)?) {
                     (Operator::Times, right) => self.multiply(&left, &right, at),
                     (_, Value::Constant(0, _) | Value::Fraction(csp_expr::Term::Constant(0), _)) => {
-                        Err(operand.span.error("division by zero"))
+                        Err(operand.span.error("division by zero").undefined())
                     }
                     (Operator::Divide, right) => self.divide(&left, &right, at),
                     (_, right) => self.scaled(&[left, right], Tag::Number, at, |encoder, terms| {

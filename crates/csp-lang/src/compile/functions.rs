@@ -74,7 +74,7 @@ impl Compiler<'_> {
             "pow" => {
                 let (base, exponent) = (self.amount(first, scope)?, self.amount(&arguments[1], scope)?);
                 if let Value::Constant(..0, _) = exponent {
-                    return Err(at.error("an exponent can't be negative"));
+                    return Err(at.error("an exponent can't be negative").undefined());
                 }
                 self.apply([&base, &exponent], at, Encoder::power).map(Value::from)
             }

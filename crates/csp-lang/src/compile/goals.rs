@@ -45,19 +45,24 @@ impl Compiler<'_> {
     /// Sets ranked `goals`, the most important first: each matters only between solutions that tie on those before.
     /// The costs of the soft rules count against the first.
     pub fn optimize(&mut self, goals: &[Text], is_maximized: bool) -> Result<()> {
-        let Some(at) = goals.first().map(Text::whole) else { return Ok(()) };
+        let goals = goals.iter().map(|goal| Ok((parse(goal)?, Scope::default())));
+        self.set_goals(&goals.collect::<Result<Vec<_>>>()?, is_maximized)
+    }
+
+    pub(super) fn set_goals(&mut self, goals: &[(Expr, Scope)], is_maximized: bool) -> Result<()> {
+        let Some(at) = goals.first().map(|(goal, _)| goal.span) else { return Ok(()) };
         let (mut vars, mut denominators) = (Vec::new(), Vec::new());
-        for goal in goals {
-            let mut value = self.amount(&parse(goal)?, &Scope::default())?;
+        for (goal, scope) in goals {
+            let mut value = self.amount(goal, scope)?;
             if !self.costs.is_empty() {
                 let costs = self.costs.drain(..).map(|cost| (if is_maximized { -1 } else { 1 }, cost));
                 let parts: Vec<(i64, Value)> = costs.chain([(1, value)]).collect();
                 value = self.add(parts, at)?;
             }
-            let (numerator, denominator) = self.ratio(&value, goal.whole())?;
-            vars.push(self.encode(goal.whole(), |encoder| encoder.var(&numerator))?);
+            let (numerator, denominator) = self.ratio(&value, goal.span)?;
+            vars.push(self.encode(goal.span, |encoder| encoder.var(&numerator))?);
             denominators.push(denominator);
-            self.require_defined(0, "the objective is defined", goal.whole())?;
+            self.require_defined(0, "the objective is defined", goal.span)?;
         }
         let (x, ranks) = match vars[..] {
             [x] => (x, vec![Rank { weight: 1, base: 0, denominator: denominators[0] }]),

@@ -13,6 +13,7 @@ fn out_of_range(index: i64, length: u64, at: Span) -> Error {
         0 => format!("index {index} is out of range: the list is empty"),
         _ => format!("index {index} is out of range: this list's indices are 0..{}", length - 1),
     })
+    .undefined()
 }
 
 impl Compiler<'_> {

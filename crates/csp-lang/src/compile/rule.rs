@@ -124,7 +124,7 @@ impl Compiler<'_> {
         if self.problem().wants_names() { format!("{label}, {}", detail(self)) } else { String::new() }
     }
 
-    fn post_rule(&mut self, condition: Condition, label: &str, at: Span) -> Result<()> {
+    pub(super) fn post_rule(&mut self, condition: Condition, label: &str, at: Span) -> Result<()> {
         if matches!(condition, Condition::Constant(true)) {
             return Ok(());
         }
