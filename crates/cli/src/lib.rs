@@ -27,7 +27,7 @@ mod units;
 
 mod commands;
 
-pub use commands::{flatzinc_main, main};
+pub use commands::{flatzinc_main, main, main_of_script};
 pub use csp_files::{
     Catalog, Control, Document, Error, Format, Input, Job, Key, Kind, Registry, Report, Run, Text,
 };

@@ -56,7 +56,14 @@ struct Flags {
 
 /// Runs the `fzn-csp` command on the process's arguments.
 pub fn flatzinc_main() -> ExitCode {
-    exit_status(Flags::parse().run(&with_standard_input(&Registry::standard()), &Control::new())).into()
+    run(std::env::args_os()).into()
+}
+
+/// Returns the exit status.
+pub(super) fn run(arguments: impl Iterator<Item = std::ffi::OsString>) -> u8 {
+    exit_status(
+        Flags::parse_from(arguments).run(&with_standard_input(&Registry::standard()), &Control::new()),
+    )
 }
 
 impl Flags {

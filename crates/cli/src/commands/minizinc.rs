@@ -31,8 +31,8 @@ impl Command {
         let dir = dir
             .or_else(user_solver_folder)
             .ok_or_else(|| Error::input("there is no home folder").hint("name a folder with --dir"))?;
-        let solver =
-            env::current_exe().map(|csp| csp.with_file_name(format!("fzn-csp{}", env::consts::EXE_SUFFIX)));
+        let solver = crate::process::program()
+            .map(|csp| csp.with_file_name(format!("fzn-csp{}", env::consts::EXE_SUFFIX)));
         let solver = solver
             .ok()
             .filter(|path| path.is_file())

@@ -14,7 +14,9 @@ mod submit;
 mod trace;
 mod work;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -100,6 +102,22 @@ enum Command {
 /// Runs the `csp` command on the process's arguments, with the kinds, constraints and heuristics of `registry`.
 pub fn main(registry: &Registry) -> ExitCode {
     exit_status(run(Command::parse(), &with_standard_input(registry))).into()
+}
+
+/// Runs the command that a script stands for, inside its interpreter, and returns the exit status. That is `fzn-csp` if
+/// `is_flatzinc`, and else `csp`. Other processes, such as an experiment's runs, are started through the `script`.
+pub fn main_of_script(script: PathBuf, arguments: Vec<OsString>, is_flatzinc: bool) -> u8 {
+    let arguments = [script.clone().into()].into_iter().chain(arguments);
+    _ = crate::process::SCRIPT.set(script);
+    let status = match is_flatzinc {
+        true => flatzinc::run(arguments),
+        false => {
+            exit_status(run(Command::parse_from(arguments), &with_standard_input(&Registry::standard())))
+        }
+    };
+    // No runtime of Rust's will do this at the exit.
+    _ = io::stdout().flush();
+    status
 }
 
 /// Returns the exit status.

@@ -42,7 +42,8 @@ impl Command {
             _ = writeln!(io::stderr(), "Every unit is done, so there is nothing to submit.");
             return Ok(0);
         }
-        let program = self.program.clone().map_or_else(std::env::current_exe, Ok).map_err(Error::failure)?;
+        let program =
+            self.program.clone().map_or_else(crate::process::program, Ok).map_err(Error::failure)?;
         let array = Array::new(
             &folder,
             &units,

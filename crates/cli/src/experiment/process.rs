@@ -40,7 +40,7 @@ impl<'a> Launcher<'a> {
         control: &'a Control,
     ) -> Result<Self, Error> {
         let threads = threads.map_or_else(csp_threads::cores, usize::from);
-        Ok(Self { program: std::env::current_exe().map_err(cant_start)?, folder, threads, control })
+        Ok(Self { program: crate::process::program().map_err(cant_start)?, folder, threads, control })
     }
 
     /// The result of `trial`, unless the experiment was cancelled. A rehearsal only states the problem and checks

@@ -6,9 +6,9 @@ mod supervisor;
 mod watchdog;
 
 use std::io::{self, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub(crate) use console::{Console, clock, with_console};
@@ -20,6 +20,14 @@ use crate::{Error, Registry};
 
 /// The exit status when a limit came before the answer.
 pub(crate) const CUT_SHORT: u8 = 3;
+
+/// The script that was started, if the command runs inside an interpreter.
+pub(crate) static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
+
+/// The file that starts this command.
+pub(crate) fn program() -> io::Result<PathBuf> {
+    SCRIPT.get().cloned().map_or_else(std::env::current_exe, Ok)
+}
 
 /// Runs `work`, and meanwhile calls `tick` on another thread, with a pause of `period` before each call.
 pub(crate) fn meanwhile<T>(period: Duration, mut tick: impl FnMut() + Send, work: impl FnOnce() -> T) -> T {
