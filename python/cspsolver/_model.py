@@ -13,7 +13,7 @@ from ._functions import Items, Number
 from ._results import Result, Solution
 from ._search import Solvable, Subject
 
-_SOURCE = native.Source.parse("the model", "problem.kind = 'python'")
+_SOURCE = native.Source.parse("the model", "").with_keys([("problem.kind", "python")], None)
 
 Shape = int | Sequence[int]
 

@@ -18,6 +18,8 @@ use crate::node::{Custom, position};
 
 /// What a call into Python counts as, in the engine's rough machine steps.
 const WORK_OF_A_CALL: usize = 1000;
+/// More values than this are left in a domain until the next run, so that the limits are looked at in between.
+const MOST_REMOVED: usize = 1 << 16;
 
 pyo3::create_exception!(
     cspsolver,
@@ -224,7 +226,7 @@ impl Propagator for PythonConstraint {
             cx.set_min(x, min, Unexplained)?;
             cx.set_max(x, max, Unexplained)?;
             let removed = cx.value_set(x).intersection(&kept.complement());
-            removed.values().try_for_each(|value| cx.remove(x, value, Unexplained))?;
+            removed.values().take(MOST_REMOVED).try_for_each(|value| cx.remove(x, value, Unexplained))?;
         }
         Ok(Status::Again)
     }

@@ -54,9 +54,7 @@ impl Expr {
                 Ok(array.call_method1(method, (other,))?.unbind())
             }
             // Python would go on to compare identities, and a rule would silently be False.
-            None if matches!(operator, Operator::Compare(_)) && !other.is_none() => {
-                convert::number(other).map(|_| py.None())
-            }
+            None if matches!(operator, Operator::Compare(_)) => convert::number(other).map(|_| py.None()),
             None => Ok(py.NotImplemented()),
         }
     }

@@ -46,6 +46,7 @@ def later(model):
         (lambda m, x: x[0] / x[1], TypeError, "//"),
         (lambda m, x: x[0] // 0, ZeroDivisionError, "zero"),
         (lambda m, x: x[0] == "one", TypeError, "not str"),
+        (lambda m, x: x[0] == {}.get("missing"), TypeError, "not NoneType"),
         (lambda m, x: m.add(x[0] + 1), TypeError, "Compare it"),
         (lambda m, x: m.add(None), TypeError, "NoneType"),
         (lambda m, x: csp.sum({1: x[0]}), TypeError, ".values()"),
