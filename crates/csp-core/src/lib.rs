@@ -58,7 +58,9 @@ mod solve;
 
 pub use branchless::ones;
 pub use domain::Domains;
-pub use engine::{Builder, CheapestFirst, Failure, Fifo, Inference, Probe, QueueOrder, Ticket};
+pub use engine::{
+    Builder, CheapestFirst, Deduction, Failure, Fifo, Inference, Probe, QueueOrder, Remover, Ticket,
+};
 pub use error::ModelError;
 pub use heuristic::{
     Binary, Branching, Changes, DWay, Degrees, DomWdeg, Geometric, InputOrder, LargestDegree, LargestDomain,

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::agenda::{Agenda, Guard, LISTS, Slot, Watcher};
 use super::edges::{Edges, Pair};
+use super::log::Snapshot;
 use super::queue::Ticket;
-use super::{Clauses, Culprit, Engine};
+use super::{Clauses, Culprit, Deduction, Engine, Log};
 use crate::groups::Groups;
 use crate::propagate::{Boxed, Trigger, UNTAGGED};
 use crate::state::Limits;
@@ -25,6 +26,7 @@ pub(crate) struct Setup {
     pub(crate) queue: Option<Box<dyn QueueOrder>>,
     pub(crate) facts: Vec<Atom>,
     pub(crate) limits: Limits,
+    pub(crate) keeps_log: bool,
 }
 
 /// An engine under construction.
@@ -36,6 +38,7 @@ pub(super) struct Parts {
     pub(super) precedences: Vec<Pair>,
     /// Set if the model is already known to have no solution.
     pub(super) refuted_by: Option<Option<ConstraintId>>,
+    pub(super) log: Option<Box<Log>>,
     agenda: Agenda,
     on_change: Vec<(u32, Watcher)>,
     on_literal: Vec<(u32, Watcher)>,
@@ -111,10 +114,11 @@ impl Engine {
     /// An engine is whole or does not exist: a limit that comes first gives [`ModelError::Stopped`].
     pub(crate) fn new(model: &Model, setup: Setup) -> Result<Self, ModelError> {
         model.check()?;
-        let Setup { strength, is_learning, is_textbook, queue, facts, limits } = setup;
+        let Setup { strength, is_learning, is_textbook, queue, facts, limits, keeps_log } = setup;
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
         parts.state.limits = limits;
+        parts.log = keeps_log.then(Box::default);
         parts.state.domains.reserve(model.0.domains.len());
         for values in &model.0.domains {
             parts.state.domains.add(values);
@@ -138,10 +142,16 @@ impl Engine {
         for id in model.constraints() {
             let (constraint, vars_before) = (model.constraint(id), builder.all.len());
             builder.owner = id;
+            let snapshot = keeps_log.then(|| Snapshot::of(model.distinct_scope(id), &builder));
             if !is_textbook {
                 builder.post_valid(constraint)?;
             } else if let &[only] = model.distinct_scope(id) {
                 builder.apply_unary(IntVar::at(only as usize), constraint)?;
+            }
+            if let Some((log, snapshot)) = builder.parts.log.as_ref().zip(snapshot) {
+                (vars_before..builder.all.len())
+                    .for_each(|var| log.push(Deduction::Introduced(IntVar::at(var), id)));
+                log.note_since(snapshot, id, &builder.parts.state);
             }
             if builder.all.len() > vars_before && constraint.form().hides_anything() {
                 first_private_var = first_private_var.min(vars_before);
@@ -157,6 +167,7 @@ impl Engine {
             mut agenda,
             on_change,
             on_literal,
+            log,
             ..
         } = builder.parts;
         let count = state.domains.all.len();
@@ -189,6 +200,7 @@ impl Engine {
             next_poll: 0.into(),
             is_fresh: true,
             propagations: 0,
+            log,
         })
     }
 }

@@ -104,6 +104,7 @@ impl Builder {
     /// Those of its [`Constraint::post`].
     pub fn post_shared(&mut self, part: Arc<dyn Constraint>) -> Result<(), ModelError> {
         part.validate()?;
+        self.parts.log.iter().for_each(|log| log.note_part(&part));
         self.post_valid(&part)
     }
 

@@ -144,6 +144,16 @@ impl Clauses {
     /// Visits the clauses of each literal that has become false. On a conflict, returns the clause.
     #[inline]
     pub(super) fn propagate<const LEARN: bool>(&mut self, state: &mut State) -> Result<(), u32> {
+        self.propagate_telling::<LEARN>(state, |_, _, _, _| {})
+    }
+
+    /// The same, and tells `on_unit` of each clause that has one atom left, just before that is made true.
+    #[inline]
+    pub(super) fn propagate_telling<const LEARN: bool>(
+        &mut self,
+        state: &mut State,
+        on_unit: impl Fn(u32, Atom, &Self, &State) + Copy,
+    ) -> Result<(), u32> {
         while let Some(&literal) = state.literals.assignment.trail.get(self.visited) {
             self.visited += 1;
             let Some(list) = self.watches.get_mut((!literal).index()).filter(|list| !list.is_empty()) else {
@@ -151,7 +161,7 @@ impl Clauses {
             };
             let mut list = std::mem::take(list);
             state.work += 2 + list.len() as u64;
-            let result = self.visit::<LEARN>(!literal, &mut list, state);
+            let result = self.visit::<LEARN>(!literal, &mut list, state, on_unit);
             self.watches[(!literal).index()] = list;
             result?;
         }
@@ -163,6 +173,7 @@ impl Clauses {
         falsified: Literal,
         list: &mut Vec<Watch>,
         state: &mut State,
+        on_unit: impl Fn(u32, Atom, &Self, &State),
     ) -> Result<(), u32> {
         let (mut kept, mut result) = (0, Ok(()));
         let mut next = 0;
@@ -176,10 +187,9 @@ impl Clauses {
                 if !state.literals.assignment.is_true(watch.blocker) {
                     let clause = watch.clause & !BINARY;
                     state.work += 8;
-                    if state
-                        .change::<LEARN>(state.literals.atom(watch.blocker), Cause::Clause(clause))
-                        .is_err()
-                    {
+                    let atom = state.literals.atom(watch.blocker);
+                    on_unit(clause, atom, self, state);
+                    if state.change::<LEARN>(atom, Cause::Clause(clause)).is_err() {
                         (next, result) = (next - 1, Err(clause));
                         break;
                     }

@@ -21,7 +21,7 @@ struct Masked {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     pub(super) target: Side,
-    owner: ConstraintId,
+    pub(super) owner: ConstraintId,
     pub(super) shift: i64,
 }
 
@@ -36,7 +36,7 @@ pub(super) enum FailedEdge {
 pub(super) struct Edges {
     masked: Groups<Masked>,
     /// The edges behind `masked`.
-    merged: Groups<Edge>,
+    pub(super) merged: Groups<Edge>,
     pub(super) differences: Groups<Edge>,
     /// By source side.
     pub(super) precedences: Groups<Edge>,

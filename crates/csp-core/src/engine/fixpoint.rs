@@ -43,7 +43,11 @@ impl Engine {
         if self.is_refuted || self.stop.is_some() {
             return Err(Conflict(()));
         }
-        let mut result = if self.is_learning { self.propagate::<true>() } else { self.propagate::<false>() };
+        let mut result = match self.is_learning {
+            _ if self.log.is_some() => self.propagate_logged(),
+            true => self.propagate::<true>(),
+            false => self.propagate::<false>(),
+        };
         if result.is_ok() && std::mem::take(&mut self.is_fresh) {
             result = self.look_for_cycles();
         }

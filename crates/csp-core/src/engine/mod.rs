@@ -10,6 +10,7 @@ mod edges;
 mod explain;
 mod fixpoint;
 mod guarded_edges;
+mod log;
 mod probe;
 mod queue;
 
@@ -24,6 +25,8 @@ pub(crate) use builder::WIDEST_TRIED;
 pub(crate) use clauses::{Clauses, Quality};
 pub(crate) use conflict_sets::{ConflictSet, RemovalCauses};
 use edges::{Edges, FailedEdge};
+pub(crate) use log::Log;
+pub use log::{Deduction, Remover};
 pub use probe::{Failure, Inference, Probe};
 pub use queue::{CheapestFirst, Fifo, QueueOrder, Ticket};
 
@@ -62,6 +65,8 @@ pub(crate) struct Engine {
     next_poll: std::cell::Cell<u64>,
     is_fresh: bool,
     pub(crate) propagations: u64,
+    /// Kept only for an observer that asks for it.
+    pub(crate) log: Option<Box<Log>>,
 }
 
 impl Engine {

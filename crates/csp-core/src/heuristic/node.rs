@@ -7,7 +7,7 @@ use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::engine::{Engine, RemovalCauses};
-use crate::{Atom, CellArray, ConstraintId, Domains, IntVar, Model, Solution};
+use crate::{Atom, CellArray, ConstraintId, Deduction, Domains, IntVar, Model, Solution};
 
 /// Something that happened in the search. The [`Node`] that comes with it shows the domains at that moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,17 @@ pub enum SearchEvent {
 pub trait Observer: Send + 'static {
     /// Called for each event.
     fn notify(&mut self, event: &SearchEvent, node: &Node);
+
+    /// Whether to call [`deduce`](Self::deduce), which makes the search slower but not different. It is asked at the
+    /// start and after each event, and a `false` holds for the rest of that search.
+    fn wants_deductions(&self) -> bool {
+        false
+    }
+
+    /// Called before each event, for each thing that led to it, in order.
+    fn deduce(&mut self, deduction: Deduction) {
+        let _ = deduction;
+    }
 }
 
 /// What the search keeps on behalf of its heuristics.

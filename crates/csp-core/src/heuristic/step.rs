@@ -6,7 +6,7 @@ use super::{Node, Notes};
 use crate::engine::{ConflictSet, Engine, WIDEST_TRIED};
 use crate::propagate::write_value;
 use crate::state::Cause;
-use crate::{Atom, Conflict, ConstraintId, IntVar};
+use crate::{Atom, Conflict, ConstraintId, IntVar, Remover};
 
 /// The tools of a [`PropagationPolicy`](super::PropagationPolicy), for one node.
 pub struct Step<'a> {
@@ -41,11 +41,13 @@ impl Step<'_> {
     /// If no solution is left, or a limit was reached.
     pub fn shave(&mut self, atom: Atom) -> Result<bool, Conflict> {
         self.fixpoint()?;
-        let level = self.engine.state.level();
+        let (level, log) = (self.engine.state.level(), self.engine.log.take());
         self.engine.state.push_level();
         let is_refuted = self.engine.apply(atom, Cause::Decision).and_then(|()| self.fixpoint()).is_err();
         self.engine.backtrack(level);
+        self.engine.log = log;
         if is_refuted && self.engine.stop.is_none() {
+            self.engine.log.iter().for_each(|log| log.note(!atom, Remover::Trial, &self.engine.state));
             if let Some(removal_causes) = &mut self.notes.removal_causes {
                 removal_causes.note_removal(level, atom.var(), ConflictSet::up_to(level));
             }
@@ -141,6 +143,9 @@ impl Step<'_> {
         let causes = self.notes.removal_causes.as_ref().and_then(|_| self.causes(id, values));
         if let (Some(removal_causes), Some(causes)) = (&mut self.notes.removal_causes, causes) {
             removal_causes.note_removal(self.engine.state.level(), y, causes.into_iter().collect());
+        }
+        if let Some(log) = &self.engine.log {
+            log.note(y.differs(value), Remover::Constraint(id), &self.engine.state);
         }
         self.engine.apply(y.differs(value), Cause::Unrecorded).map_err(|_| {
             if let Some(removal_causes) = &mut self.notes.removal_causes {

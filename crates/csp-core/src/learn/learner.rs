@@ -78,6 +78,9 @@ impl Learner {
         }
         let Nogood { backjump_level, glue, .. } = self.analysis.nogood;
         let from_level = self.engine.state.level();
+        if self.engine.log.is_some() {
+            self.engine.log_lesson(&self.analysis.nogood.atoms, backjump_level);
+        }
         self.make_literals();
         self.backtrack(backjump_level);
         let cause = self.store_clause(glue);

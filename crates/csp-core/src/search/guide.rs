@@ -208,7 +208,11 @@ impl Guide {
         }
         self.plan.policy.notify(event, &node);
         if let Some(observer) = &self.plan.observer {
-            observer.lock().unwrap_or_else(PoisonError::into_inner).notify(event, &node);
+            let mut observer = observer.lock().unwrap_or_else(PoisonError::into_inner);
+            let log = engine.log.as_ref().filter(|log| !log.is_closed.get());
+            log.iter().flat_map(|log| log.deductions.take()).for_each(|deduction| observer.deduce(deduction));
+            observer.notify(event, &node);
+            log.inspect(|log| log.is_closed.set(!observer.wants_deductions()));
         }
     }
 

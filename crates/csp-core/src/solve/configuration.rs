@@ -232,6 +232,10 @@ impl<'a> Configuration<'a> {
             queue: solver.named.queue.clone(),
             facts: solver.facts.clone(),
             limits,
+            keeps_log: solver
+                .observer
+                .iter()
+                .any(|observer| observer.lock().is_ok_and(|it| it.wants_deductions())),
         };
         let cost = solver.model.objective().filter(|_| query == Query::Best).map(Objective::cost);
         let definitions = is_checked.then(|| (solver.model.clone(), solver.facts.clone()));

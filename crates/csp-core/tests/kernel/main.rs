@@ -1,6 +1,7 @@
 //! The kernel alone, against plain sets and brute force. These run in seconds, so they suit mutation testing.
 
 mod api;
+mod deductions;
 mod domains;
 mod interruption;
 mod learning;
