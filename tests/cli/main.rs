@@ -5,6 +5,7 @@ mod docs;
 mod editors;
 mod examples;
 mod explain;
+mod gantt;
 mod generate;
 mod language;
 mod limits;

@@ -7,6 +7,8 @@ use std::time::Duration;
 use csp_core::{Method, Outcome, Stats, Stop, ValueSet, Verdict};
 use csp_problem::{Array, Claim, Fraction, Goal, Puzzle, Rank};
 
+use crate::output::Chart;
+
 /// What happens in the run of one puzzle. Its last event is [`Finished`](Self::Finished).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -74,6 +76,8 @@ pub struct Solution {
     /// At least one.
     pub(crate) ranks: Arc<[Rank]>,
     pub(crate) broken: Vec<(String, Fraction)>,
+    /// Its tasks, if it has any and will be drawn.
+    pub(crate) chart: Option<Arc<Chart>>,
 }
 
 impl Solution {
@@ -90,6 +94,7 @@ impl Solution {
             objective: None,
             ranks: [Rank::default()].into(),
             broken: Vec::new(),
+            chart: None,
         }
     }
 

@@ -7,6 +7,12 @@ use html_escape::{encode_double_quoted_attribute, encode_text};
 /// The room around each picture of a sheet, in pixels.
 const MARGIN: f64 = 16.0;
 
+/// XML allows neither control characters nor the last two of the basic plane, not even escaped.
+fn escape(text: &str) -> String {
+    encode_text(&text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " "))
+        .into_owned()
+}
+
 /// SVG elements, and the room that they take.
 ///
 /// ```
@@ -46,13 +52,19 @@ impl Picture {
 
     /// Writes `text` with its centre at `(x, y)`, `size` units high.
     pub fn label(&mut self, (x, y): (f64, f64), size: f64, color: &str, text: &str) {
-        let text = text.replace(char::is_control, " ");
-        let (text, color) = (encode_text(&text), encode_double_quoted_attribute(color));
+        let (text, color) = (escape(text), encode_double_quoted_attribute(color));
         // Renderers round tiny fonts, so the text is set large and scaled down.
         let (y, scale) = (y + 0.35 * size, size / 20.0);
         self.push(format_args!(
             r#"<text transform="translate({x:.3} {y:.3}) scale({scale:.4})" fill="{color}">{text}</text>"#
         ));
+    }
+
+    /// Shows `text` to whoever points at what `draw` adds.
+    pub fn tooltip(&mut self, text: &str, draw: impl FnOnce(&mut Self)) {
+        self.push(format_args!("<g><title>{}</title>", escape(text)));
+        draw(self);
+        self.push("</g>");
     }
 
     /// An SVG document with `pictures` in rows.

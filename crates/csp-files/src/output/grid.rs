@@ -3,11 +3,11 @@
 use csp_problem::{Array, Notation, Picture};
 
 const MOST_CELLS: usize = 40_000;
-const COLORS: [&str; 8] =
+pub(super) const COLORS: [&str; 8] =
     ["#f4f4f4", "#a6cee3", "#b2df8a", "#fdbf6f", "#cab2d6", "#fb9a99", "#ffff99", "#8dd3c7"];
 /// The height of a text, and about the width of a character, in cells.
-const TEXT: f64 = 0.45;
-const LETTER: f64 = 0.28;
+pub(super) const TEXT: f64 = 0.45;
+pub(super) const LETTER: f64 = 0.28;
 
 pub(crate) const NO_PICTURE: &str = "this problem has no picture, or is too large for one";
 
@@ -16,7 +16,7 @@ pub(crate) fn is_pictured(array: &Array) -> bool {
 }
 
 /// The room for the longest of `texts`.
-fn room<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
+pub(super) fn room<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
     texts.into_iter().map(|text| text.chars().count() as f64 * LETTER + 0.4).fold(1.0, f64::max)
 }
 

@@ -1,11 +1,13 @@
 //! Results, in each format.
 
 mod csv;
+mod gantt;
 mod grid;
 mod json;
 mod printer;
 mod text;
 
+pub(crate) use gantt::{Chart, Schedule};
 pub(crate) use grid::{NO_PICTURE, is_pictured};
 pub use printer::Printer;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use csp_core::Verdict;
 use csp_problem::{Board, Goal, Picture, Puzzle};
 
-use super::{Format, Layout, MOST_PICTURES, NO_PICTURE, csv, grid, json, text};
+use super::{Chart, Format, Layout, MOST_PICTURES, NO_PICTURE, csv, grid, json, text};
 use crate::{Error, Event, Report, Solution};
 
 /// The widest board of the `leetcode` format, which takes a byte for each square.
@@ -154,8 +154,13 @@ impl<'a, W: Write> Printer<'a, W> {
             }
             Format::Csv => csv::push_solution(&outputs().collect::<Vec<_>>(), &mut out),
             Format::Svg if puzzle.is_some_and(|puzzle| puzzle.svg(&[]).is_none()) => {
-                let grids = outputs().filter(|(array, _)| grid::is_pictured(array));
-                self.grids.extend(grids.map(|(array, values)| grid::picture(array, values)));
+                let chart = solution.chart.as_deref();
+                self.grids.extend(chart.map(Chart::picture));
+                for (at, (array, values)) in solution.arrays().enumerate() {
+                    if grid::is_pictured(array) && chart.is_none_or(|chart| !chart.shows(at)) {
+                        self.grids.push(grid::picture(array, values));
+                    }
+                }
             }
             Format::Leetcode => {
                 if let Some(board) = puzzle.and_then(Puzzle::board) {

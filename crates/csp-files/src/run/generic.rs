@@ -8,7 +8,7 @@ use super::optimize::Optimization;
 use super::puzzle::Begun;
 use super::rules::Unstated;
 use super::{Question, Run};
-use crate::output::{NO_PICTURE, is_pictured};
+use crate::output::{NO_PICTURE, Schedule, is_pictured};
 use crate::registry::Instance;
 use crate::{Error, Format, Report, Solution};
 
@@ -19,10 +19,11 @@ pub(super) struct Names {
     pub(super) vars: Vec<IntVar>,
     objective: Option<Objective>,
     soft_rules: Vec<SoftRule>,
+    schedule: Schedule,
 }
 
 impl Names {
-    fn new(problem: &Problem, own: usize) -> Self {
+    fn new(problem: &Problem, own: usize, schedule: Schedule) -> Self {
         let ranks =
             if problem.ranks.is_empty() { [Rank::default()].into() } else { problem.ranks[..].into() };
         let blank = Solution {
@@ -32,7 +33,13 @@ impl Names {
             ..Solution::new([].into(), Vec::new())
         };
         let vars = problem.arrays.iter().flat_map(|array| array.vars.iter().copied()).collect();
-        Self { blank, vars, objective: problem.model.objective(), soft_rules: problem.soft_rules.clone() }
+        Self {
+            blank,
+            vars,
+            objective: problem.model.objective(),
+            soft_rules: problem.soft_rules.clone(),
+            schedule,
+        }
     }
 
     pub(super) fn of(&self, found: &csp_core::Solution) -> Solution {
@@ -45,6 +52,7 @@ impl Names {
             values: found.values(&self.vars),
             objective,
             broken: broken.collect(),
+            chart: self.schedule.chart(found).map(Into::into),
             ..self.blank.clone()
         }
     }
@@ -73,20 +81,23 @@ impl Run<'_> {
             self.progress()(stored.count, 0.0);
         }
         let mut problem = Problem::for_file(self.job.goal(), self.has_extra_rules());
-        if self.job.observer.is_some() {
+        let is_drawn =
+            self.layout().map_or(self.job.settings.output.format, |layout| layout.format) == Format::Svg;
+        if is_drawn || self.job.observer.is_some() {
             problem.keep_rule_names();
         }
         let (own, branch_on) = match self.state(instance.puzzle(), &mut problem) {
             Ok(stated) => stated,
             Err(unstated) => return self.give_up(unstated).map(Begun::from),
         };
+        let schedule = if is_drawn { Schedule::of(&problem) } else { Schedule::default() };
         if self.layout().is_some_and(|layout| layout.format == Format::Svg)
+            && schedule.is_empty()
             && instance.puzzle().svg(&[]).is_none()
             && !problem.arrays.iter().any(is_pictured)
         {
-            return Err(
-                Error::input(NO_PICTURE).hint("svg draws outputs of two dimensions; use text, json or csv")
-            );
+            return Err(Error::input(NO_PICTURE)
+                .hint("svg draws schedules and outputs of two dimensions; use text, json or csv"));
         }
         let prefers_best = self.job.goal().is_none() || self.request.question == Question::OptimizeOrSolve;
         let goal = if prefers_best && problem.model.objective().is_some() { Goal::Best } else { self.goal() };
@@ -98,7 +109,7 @@ impl Run<'_> {
             .as_ref()
             .map_or_else(|| Ok(instance.hint()), |hint| hint.values(&problem.arrays))?;
         hint.retain(|(x, value)| problem.model.bounds(*x).contains(value));
-        let (solver, names) = (solver.hint(hint), Names::new(&problem, own));
+        let (solver, names) = (solver.hint(hint), Names::new(&problem, own, schedule));
         let is_maximized = names.is_maximized();
         let blame = |error| self.job.blame(error);
         let report = match (goal, self.keeper()) {
