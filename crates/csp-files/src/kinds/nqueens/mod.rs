@@ -3,7 +3,7 @@
 mod dedicated;
 mod random;
 
-use csp_core::{IntVar, ModelError};
+use csp_core::{IntVar, Model, ModelError};
 use csp_problem::{Array, Board, Problem, Puzzle};
 use nqueens::output::{self, TextBoard};
 use nqueens::{Question, RowModel, Variant};
@@ -201,6 +201,25 @@ fn state_with_names(question: &Question, problem: &mut Problem) -> Result<Vec<In
     Ok(queens)
 }
 
+/// States the row model as it is, with a name for each constraint.
+fn name_constraints(model: &Model, question: &Question, problem: &mut Problem) {
+    problem.model = model.without_constraints();
+    let mut givens = question.queens();
+    let mut lines = ["column", "rising diagonal", "falling diagonal"].into_iter();
+    for constraint in model.constraints().map(|id| model.constraint(id)) {
+        let switch = problem.switch(|| match constraint.name() {
+            _ if givens.len() > 0 => givens
+                .next()
+                .map(|at| format!("queen at row {}, column {}", at.row, at.column))
+                .unwrap_or_default(),
+            "AllDifferent" => format!("no two queens share a {}", lines.next().unwrap_or("line")),
+            "LeastOfClass" => "no turn or mirror image of the board comes before it".to_owned(),
+            _ => "no two queens attack each other".to_owned(),
+        });
+        problem.post_if(switch, constraint.clone());
+    }
+}
+
 impl Puzzle for Queens {
     fn state(&self, problem: &mut Problem) -> Result<(), ModelError> {
         let form = if matches!(self.form, Some(Form::Pairs)) {
@@ -212,7 +231,10 @@ impl Puzzle for Queens {
             state_with_names(&self.question, problem)
         } else {
             RowModel::new(&self.question, form).map(|rows| {
-                problem.model = rows.model;
+                match problem.wants_names() {
+                    true => name_constraints(&rows.model, &self.question, problem),
+                    false => problem.model = rows.model,
+                }
                 rows.queens
             })
         };
