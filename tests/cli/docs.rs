@@ -63,6 +63,11 @@ fn the_command_line_page_runs() {
 }
 
 #[test]
+fn the_playground_page_runs() {
+    run("docs/playground.md");
+}
+
+#[test]
 fn the_problem_files_page_runs() {
     run("docs/problem-files.md");
 }

@@ -5,6 +5,8 @@ mod docs;
 mod editors;
 mod examples;
 mod explain;
+#[path = "../folder/mod.rs"]
+mod folder;
 mod gantt;
 mod generate;
 mod language;
@@ -19,6 +21,7 @@ mod saved_files;
 mod saved_queens;
 mod search;
 mod shared_puzzles;
+mod trace;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,4 +1,4 @@
-//! The laboratory: heuristics, random instances, experiments, and the two pages.
+//! The laboratory: heuristics, random instances, experiments, and the report.
 
 mod choices;
 mod experiment;

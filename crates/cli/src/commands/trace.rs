@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use csp_lab::{Conclusion, Trace};
+use csp_trace::{Conclusion, Room, Trace};
 
 use crate::process::Console;
 use crate::stored::{cant_write, is_foreign, probe, replace, target};
@@ -31,7 +31,8 @@ impl Page {
         }
         let slot = page.trace.clone();
         job.observe(move |puzzle, problem, goal| {
-            slot.get_or_init(|| Arc::new(Mutex::new(Trace::new(problem, goal, puzzle.board())))).clone()
+            slot.get_or_init(|| Arc::new(Mutex::new(Trace::new(problem, goal, puzzle.board(), Room::PAGE))))
+                .clone()
         });
         Ok(page)
     }
@@ -55,9 +56,9 @@ impl Page {
             Console.warn("the search never began, so there is no tree to draw");
             return Ok(());
         };
-        let trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut trace = trace.lock().unwrap_or_else(PoisonError::into_inner);
         let conclusion = Conclusion { count: report.count, stop: report.stop.map(|_| report.cause()) };
-        let html = trace.html(&self.title, conclusion);
+        let html = trace.page(&self.title, conclusion);
         self.check()?;
         match self.is_device() {
             true => fs::write(&self.path, html).map_err(cant_write(&self.path))?,
@@ -66,7 +67,7 @@ impl Page {
         if let (kept, cut @ 1..) = trace.size() {
             let name = self.path.display();
             Console.warn(format_args!(
-                "the tree is cut: {name} shows the first {kept} nodes, and not {cut} more"
+                "the tree is cut: {name} shows the first {kept} nodes, and not {cut} more branches"
             ));
         }
         Ok(())

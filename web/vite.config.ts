@@ -1,0 +1,21 @@
+import { defineConfig } from "vite";
+
+// `--mode viewer` builds the script and the style of the page that `--trace` writes. They are committed, so that csp builds
+// with Rust alone.
+export default defineConfig(({ mode }) => ({
+  base: "./",
+  build:
+    mode === "viewer"
+      ? {
+          outDir: "../crates/csp-trace/src/page",
+          emptyOutDir: false,
+          lib: {
+            entry: "src/viewer/page.ts",
+            name: "viewer",
+            formats: ["iife"],
+            fileName: () => "viewer.min.js",
+            cssFileName: "viewer.min",
+          },
+        }
+      : { license: { fileName: "licenses.md" } },
+}));
