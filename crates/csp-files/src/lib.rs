@@ -44,7 +44,10 @@ mod literature;
 mod standard;
 
 pub use error::Error;
-pub use input::{Disk, Document, Files, Hint, Identity, Input, Key, Portable, Text, digest, name_by_content};
+pub use input::{
+    Disk, Document, Files, Hint, Identity, Input, Key, Portable, Text, digest, name_by_content,
+    uncompressed_name,
+};
 pub use kinds::FlatProblem;
 pub use output::{Format, Layout, MOST_PICTURES, Printer};
 pub use registry::{Catalog, Kind, Registry};

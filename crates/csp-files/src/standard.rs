@@ -38,6 +38,7 @@ impl Registry {
         registry.kind(kinds::NonogramKind);
         registry.kind(kinds::Model {});
         registry.kind(kinds::Flat);
+        registry.kind(kinds::Xcsp3);
         registry.constraints = csp_lang::Library::standard();
         registry
             .variable_orders

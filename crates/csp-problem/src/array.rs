@@ -62,6 +62,8 @@ pub struct Array {
     pub axes: Vec<Notation>,
     /// Whether it is part of a solution.
     pub is_output: bool,
+    /// The positions, in order, at which it has no variable. The constant 0 stands there.
+    pub holes: Vec<usize>,
 }
 
 impl Array {
@@ -72,7 +74,15 @@ impl Array {
     pub fn new(name: &str, shape: &[usize], vars: Vec<IntVar>) -> Self {
         assert_eq!(size_of_shape(shape), vars.len(), "the shape of {name} must fit its variables");
         let (name, axes) = (name.to_owned(), vec![Notation::Number; shape.len()]);
-        Self { name, shape: shape.to_vec(), vars, notation: Notation::Number, axes, is_output: true }
+        Self {
+            name,
+            shape: shape.to_vec(),
+            vars,
+            notation: Notation::Number,
+            axes,
+            is_output: true,
+            holes: Vec::new(),
+        }
     }
 
     /// The name of the part at `position` among those that `depth` indices pick: `shift[mon][2]`.

@@ -103,7 +103,7 @@ pub(super) struct Flags {
 
 #[derive(Args)]
 pub(super) struct Display {
-    /// text, json, jsonl, csv, leetcode or svg
+    /// text, json, jsonl, csv, leetcode, svg or xcsp3
     #[arg(long)]
     format: Option<String>,
     /// Prints what the search did

@@ -1,5 +1,6 @@
 //! Problem files, and the files that they name.
 
+mod compressed;
 pub(crate) mod data;
 mod document;
 mod files;
@@ -15,6 +16,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::{Deref, Range};
 
+pub use compressed::uncompressed_name;
 pub use document::Document;
 pub(crate) use document::Part;
 pub use files::{Disk, Files};
@@ -78,7 +80,7 @@ impl<'a> Input<'a> {
         if let Some(copies) = &self.copies {
             copies.borrow_mut().push((
                 key,
-                name_by_content(&source.text, path.as_ref()),
+                name_by_content(&source.text, &uncompressed_name(path.as_ref())),
                 source.text.clone(),
             ));
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::Files;
+use super::compressed::unpack;
 use crate::Error;
 use crate::error::Place;
 
@@ -38,7 +39,10 @@ impl Source {
     /// Reads a file of at most `megabytes`.
     pub(crate) fn read(files: &dyn Files, path: &Path, megabytes: u64) -> Result<Self, Error> {
         let name = if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() };
-        let bytes = match files.read(path, megabytes << 20) {
+        let bytes = match files
+            .read(path, megabytes << 20)
+            .and_then(|bytes| unpack(path, bytes, megabytes << 20))
+        {
             Ok(bytes) if bytes.len() as u64 <= megabytes << 20 => bytes,
             Err(error) if error.kind() != io::ErrorKind::FileTooLarge => {
                 return Err(Error::input(format!("can't read {}: {error}", printable(&name, LONGEST_PATH))));

@@ -6,6 +6,7 @@ mod grid;
 mod json;
 mod printer;
 mod text;
+mod xcsp3;
 
 pub(crate) use gantt::{Chart, Schedule};
 pub(crate) use grid::{NO_PICTURE, is_pictured};
@@ -32,6 +33,8 @@ pub enum Format {
     Leetcode,
     /// A picture.
     Svg,
+    /// The lines of the XCSP3 competition.
+    Xcsp3,
 }
 
 impl Format {
@@ -41,7 +44,7 @@ impl Format {
             Self::Text | Self::Csv => b"\n",
             Self::Json => b", ",
             Self::Leetcode => b",",
-            Self::Jsonl | Self::Svg => b"",
+            Self::Jsonl | Self::Svg | Self::Xcsp3 => b"",
         }
     }
 }

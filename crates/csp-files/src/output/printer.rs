@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use csp_core::Verdict;
 use csp_problem::{Board, Goal, Picture, Puzzle};
 
-use super::{Chart, Format, Layout, MOST_PICTURES, NO_PICTURE, csv, grid, json, text};
+use super::{Chart, Format, Layout, MOST_PICTURES, NO_PICTURE, csv, grid, json, text, xcsp3};
 use crate::{Error, Event, Report, Solution};
 
 /// The widest board of the `leetcode` format, which takes a byte for each square.
@@ -26,6 +26,8 @@ pub struct Printer<'a, W> {
     grids: Vec<Picture>,
     /// The latest solution of the current puzzle, if it has an objective.
     last: Option<Solution>,
+    /// The `v` line of the latest solution. That of the last one follows the status.
+    held: String,
 }
 
 impl<'a, W: Write> Printer<'a, W> {
@@ -40,6 +42,7 @@ impl<'a, W: Write> Printer<'a, W> {
             pictured,
             grids: Vec::new(),
             last: None,
+            held: String::new(),
         }
     }
 
@@ -62,7 +65,7 @@ impl<'a, W: Write> Printer<'a, W> {
             _ if is_explaining => "this format can't show an explanation".to_owned(),
             _ if goal == Some(Goal::Propagate) => "this format can't show domains".to_owned(),
             Format::Csv if goal == Some(Goal::Count) => "a count has no sheet".to_owned(),
-            Format::Csv => return Ok(()),
+            Format::Csv | Format::Xcsp3 => return Ok(()),
             Format::Leetcode if goal == Some(Goal::Count) => return Ok(()),
             Format::Leetcode => {
                 let sides =
@@ -96,6 +99,9 @@ impl<'a, W: Write> Printer<'a, W> {
         match event {
             Event::Improvement(solution, standing) if self.layout.has_improvements => {
                 self.write(index, &json::improvement(solution, standing))
+            }
+            Event::Improvement(solution, _) if self.layout.format == Format::Xcsp3 => {
+                self.write(index, xcsp3::improvement(solution).as_bytes())
             }
             Event::Improvement(..) | Event::Bound(_) => Ok(()),
             // The last improvement was that solution.
@@ -152,6 +158,7 @@ impl<'a, W: Write> Printer<'a, W> {
                 );
                 out.extend_from_slice(lines.as_bytes());
             }
+            Format::Xcsp3 => out.extend(std::mem::replace(&mut self.held, xcsp3::values(solution)).bytes()),
             Format::Csv => csv::push_solution(&outputs().collect::<Vec<_>>(), &mut out),
             Format::Svg if puzzle.is_some_and(|puzzle| puzzle.svg(&[]).is_none()) => {
                 let chart = solution.chart.as_deref();
@@ -190,6 +197,10 @@ impl<'a, W: Write> Printer<'a, W> {
                 blocks
                     .filter(|block| !block.is_empty())
                     .try_for_each(|block| self.write(index, format!("\n{block}").as_bytes()))
+            }
+            Format::Xcsp3 => {
+                let lines = xcsp3::status(report) + &std::mem::take(&mut self.held);
+                self.write(index, lines.as_bytes())
             }
             Format::Json => self.write(index, &json::closing(report, last.as_ref())),
             Format::Jsonl if has_no_list || report.error.is_some() => {

@@ -68,7 +68,9 @@ impl Registry {
     /// # Errors
     /// If a problem file can't be read, or is not TOML.
     pub fn open(&self, path: &Path, kind: Option<&str>) -> Result<Document, Error> {
-        let has_ending = |ending: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        let plain = crate::uncompressed_name(path);
+        let has_ending =
+            |ending: &&str| plain.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let by_ending = self.kinds.iter().rfind(|kind| kind.extensions.iter().any(has_ending));
         let Some(kind) = kind.or(by_ending.map(|kind| kind.name)) else {
             let may_be_a_puzzle = !has_ending(&"toml");

@@ -141,7 +141,7 @@ fn check(question: &Question, columns: &[u32], method: nqueens::Method) -> Resul
 
 /// The layout, if boards can be handed over as its text.
 fn as_text<'a>(run: &Run<'a>) -> Option<&'a Layout> {
-    run.layout().filter(|layout| !matches!(layout.format, Format::Svg | Format::Csv))
+    run.layout().filter(|layout| !matches!(layout.format, Format::Svg | Format::Csv | Format::Xcsp3))
 }
 
 /// The one array of a solution. No model is stated, so constants stand for its variables.
