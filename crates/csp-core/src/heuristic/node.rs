@@ -27,6 +27,8 @@ pub enum SearchEvent {
         /// The constraint that failed, unless a nogood or the bound on the objective did.
         constraint: Option<ConstraintId>,
     },
+    /// Conflict analysis has learned the [nogood](Node::nogood) of the last failure. The search has not yet jumped back.
+    Learned,
     /// Every variable is assigned.
     Solution,
     /// The search is back at the root.
@@ -79,6 +81,7 @@ pub(crate) struct Notes {
     pub(crate) removal_causes: Option<RemovalCauses>,
     pub(crate) depth: usize,
     pub(crate) incumbent: Option<Solution>,
+    pub(crate) nogood: Vec<Atom>,
     pub(crate) checks: u64,
     journal: Vec<u32>,
     /// Changes each time the journal starts over.
@@ -94,6 +97,7 @@ impl Notes {
             removal_causes: None,
             depth: 0,
             incumbent: None,
+            nogood: Vec::new(),
             checks: 0,
             journal: Vec::new(),
             edition: 1,
@@ -186,6 +190,12 @@ impl<'a> Node<'a> {
     /// The best solution so far, when optimising.
     pub fn best_solution(&self) -> Option<&'a Solution> {
         self.notes.incumbent.as_ref()
+    }
+
+    /// At [`SearchEvent::Learned`], the atoms that can't hold together. Some may be about variables that constraints made
+    /// for their own use.
+    pub fn nogood(&self) -> &'a [Atom] {
+        &self.notes.nogood
     }
 
     /// Whether time is up, or the search was cancelled. A heuristic that may take long should ask now and then, and

@@ -81,6 +81,9 @@ impl Learner {
         if self.engine.log.is_some() {
             self.engine.log_lesson(&self.analysis.nogood.atoms, backjump_level);
         }
+        std::mem::swap(&mut self.guide.notes.nogood, &mut self.analysis.nogood.atoms);
+        self.guide.announce(&self.engine, || SearchEvent::Learned);
+        std::mem::swap(&mut self.guide.notes.nogood, &mut self.analysis.nogood.atoms);
         self.make_literals();
         self.backtrack(backjump_level);
         let cause = self.store_clause(glue);

@@ -55,6 +55,7 @@ impl<'a> Configuration<'a> {
             .flat_map(Subproblem::all_atoms)
             .chain(solver.facts.iter().copied());
         stage_vars.copied().chain(atoms.map(|atom| atom.var())).try_for_each(|x| model.check_var(x))?;
+        solver.decisions.iter().try_for_each(|&x| model.check_var(x))?;
         solver.hint.iter().try_for_each(|&(x, _)| model.check_var(x))?;
         let method = choose_method(solver, query);
         let configuration = Self { solver, query, method, plan: plan(solver, query, method) };

@@ -1,5 +1,7 @@
 //! From the settings to the stages that a search branches by.
 
+use std::collections::HashSet;
+
 use super::{Method, Solver};
 use crate::search::Plan;
 use crate::{DomWdeg, IntVar, Model, Objective, Propagation, Query, SmallestDomain, Split, Stage};
@@ -14,6 +16,9 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         vars.filter(|x| x.index() != 0 && !std::mem::replace(&mut is_placed[x.index()], true)).collect()
     };
 
+    let is_decision: HashSet<usize> = solver.decisions.iter().map(|x| x.index()).collect();
+    let foremost = named.branch_on.iter().flatten().filter(|x| is_decision.contains(&x.index()));
+    let decisions = unplaced(&mut foremost.chain(&solver.decisions).copied());
     let mut chosen = unplaced(&mut named.branch_on.iter().flatten().copied());
     // Left to itself, the engine decides the objective last, from its good end.
     let cost =
@@ -30,6 +35,7 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         (None, _) => Stage::new(vars),
     };
     chosen.extend(outputs);
+    let decisions = (!decisions.is_empty()).then(|| rest(decisions));
     let rest = if model.outputs().is_some() && method != Method::Free {
         vec![rest(chosen), rest(others)]
     } else {
@@ -39,7 +45,7 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         let idle = if is_ranked { take_unconstrained(&mut chosen, model) } else { Vec::new() };
         vec![rest(chosen), Stage::new(idle)]
     };
-    stages.extend(rest);
+    stages.extend(decisions.into_iter().chain(rest));
     for stage in &mut stages {
         named.value_order.iter().for_each(|order| stage.value_order = order.clone());
         named.branching.iter().for_each(|branching| stage.branching = branching.clone());

@@ -101,6 +101,7 @@ pub struct Solver {
     pub(super) model: Model,
     pub(super) named: Named,
     pub(super) stages: Vec<Stage>,
+    pub(super) decisions: Vec<IntVar>,
     pub(super) is_free: bool,
     pub(super) method: Option<Method>,
     pub(super) workers: Option<Vec<Box<dyn Worker>>>,
@@ -128,6 +129,7 @@ impl Solver {
             model: model.clone(),
             named: Named::default(),
             stages: Vec::new(),
+            decisions: Vec::new(),
             is_free: false,
             method: None,
             workers: None,
@@ -183,6 +185,13 @@ impl Solver {
     /// Puts `vars` first, in this order, for input order and for ties. The rest come after.
     pub fn branch_on(mut self, vars: impl IntoIterator<Item = impl Into<IntVar>>) -> Self {
         self.named.branch_on = Some(vars.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Names the decision variables. A variable order picks only among them, until all have a value. That is no
+    /// heuristic, so it does not change the method.
+    pub fn decisions(mut self, vars: impl IntoIterator<Item = impl Into<IntVar>>) -> Self {
+        self.decisions = vars.into_iter().map(Into::into).collect();
         self
     }
 

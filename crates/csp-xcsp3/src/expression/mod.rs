@@ -187,7 +187,9 @@ impl Reader {
             (Operator::In | Operator::NotIn, Item::Set(items)) => value_set(items)?,
             (Operator::In | Operator::NotIn, &Item::Range(low, high)) => (low..=high).into(),
             _ => {
-                return refuse("a condition compares with a number, or has in or notin with a set or a range");
+                return refuse(
+                    "a condition compares with a number, or has in or notin with a set or a range",
+                );
             }
         };
         Ok(Test::Member(if operator == Operator::In { values } else { values.complement() }))
