@@ -8,7 +8,7 @@ use csp_heuristics::*;
 /// What an order chose at one node, and its score for each variable of the model.
 type Opinion = (IntVar, Vec<Option<f64>>);
 
-/// Branches by a script, and notes what the order under test would have done.
+/// Branches by a script, if it has one, and notes what the order under test would have done.
 #[derive(Clone)]
 struct Spy {
     order: Box<dyn VariableOrder>,
@@ -21,7 +21,11 @@ impl VariableOrder for Spy {
         let chosen = self.order.select(vars, node)?;
         let scores = node.model().vars().map(|x| self.order.score(x, node)).collect();
         self.opinions.lock().unwrap().push((chosen, scores));
-        self.script.iter().copied().find(|&x| !node.is_assigned(x))
+        self.script
+            .iter()
+            .copied()
+            .find(|&x| !node.is_assigned(x))
+            .or(self.script.is_empty().then_some(chosen))
     }
 
     fn notify(&mut self, event: &SearchEvent, node: &Node) {
@@ -100,7 +104,9 @@ fn the_orders_that_learn_turn_to_a_failure() {
     link(&mut model, p, q);
     model.post(Predicate::new([u, v], |values| values[0] != 0));
     type Case<'a> = (Box<dyn VariableOrder>, IntVar, &'a [(IntVar, f64)]);
-    let cases: [Case; 7] = [
+    let cases: [Case; 8] = [
+        // One failure has come since p's start, and none since u's own.
+        (Frba::default().into(), u, &[(p, 3.0 / (0.5 + 0.5)), (u, 3.0 / (1.5 / 2.0 + 1.0))]),
         (Wdeg::default().into(), v, &[(p, -1.0), (v, -2.0)]),
         (DomWdeg::default().into(), v, &[(p, 3.0), (v, 1.5)]),
         // The first conflict has a reward of 1, and the average moves 0.4 of the way there.
@@ -236,4 +242,85 @@ fn backjumping_skips_the_choices_that_are_not_to_blame() {
     [(0, 1), (1, 2), (0, 2)].iter().for_each(|&(a, b)| _ = model.post(NotEqual::new(pigeons[a], pigeons[b])));
     let nodes = |jumps| Solver::new(&model).backjumping(jumps).count().unwrap().stats.nodes;
     assert_eq!([nodes(true), nodes(false)], [10 + 2, 2046 + 2 * 1024]);
+}
+
+#[test]
+fn cacd_shares_a_failure_by_arity_and_domain_size() {
+    // u == 0 fails when v has three values and w has four.
+    let mut model = Model::new();
+    let (u, v, w) = (model.int_var(0..=2), model.int_var(0..=2), model.int_var(0..=3));
+    model.post(FailsAtZero([u, v, w]));
+    let second = &opinions(Solver::new(&model), &[u], Cacd::default())[1];
+    assert_eq!((second.0, second.1[0]), (v, Some(0.0)));
+    assert_scores(second, &[(v, -1.0 / 6.0), (w, -1.0 / 8.0)]);
+}
+
+/// Fails once its first variable is 0, and prunes nothing.
+#[derive(Clone)]
+struct FailsAtZero([IntVar; 3]);
+
+impl Constraint for FailsAtZero {
+    fn scope(&self) -> Vec<IntVar> {
+        self.0.to_vec()
+    }
+
+    fn is_satisfied(&self, values: &[i64]) -> bool {
+        values[0] != 0
+    }
+
+    fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
+        to.add(self.clone());
+        Ok(())
+    }
+}
+
+impl Propagator for FailsAtZero {
+    fn subscribe(&self, to: &mut Subscriptions) {
+        to.watch(self.0[0], Event::Domain);
+    }
+
+    fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
+        if cx.value(self.0[0]) == Some(0) {
+            cx.remove(self.0[0], 0, Unexplained)?;
+        }
+        Ok(Status::Fixpoint)
+    }
+}
+
+#[test]
+fn vsids_counts_the_variables_of_a_learned_clause() {
+    // Under a == 0 and b == 0, u == 0 fails for a reason that has only u.
+    let mut model = Model::new();
+    let [a, b, u] = [(); 3].map(|()| model.int_var(0..=2));
+    model.post(FailsAtZero([u, u, u]));
+    let opinions = opinions(Solver::new(&model).learning(true), &[a, b, u], Vsids::default());
+    assert_eq!((opinions[2].0, opinions[3].0), (u, u));
+    assert_eq!(opinions[3].1, [0.0, 0.0, -1.0].map(Some));
+}
+
+#[test]
+fn last_conflict_with_two_places_keeps_the_variable_that_was_to_blame() {
+    // While blamed is 0, both values of u fail. Its next value lets u be, and then it is asked for before p.
+    let mut model = Model::new();
+    let (p, blamed, u) = (model.int_var(0..=1), model.int_var(0..=2), model.int_var(0..=1));
+    let others = [(); 2].map(|()| model.int_var(0..=1));
+    for (x, y) in [(u, others[0]), (u, others[1]), (others[0], others[1])] {
+        model.post(csp_constraints::implies(blamed.equals(0), NotEqual::new(x, y)));
+    }
+    for (count, expected) in [(1, p), (2, blamed)] {
+        let order = LastConflict::new(Opening(vec![u, blamed])).remembering(count);
+        let chosen: Vec<_> =
+            opinions(Solver::new(&model), &[], order).iter().map(|opinion| opinion.0).collect();
+        assert_eq!(chosen[..4], [blamed, u, u, expected]);
+    }
+}
+
+/// Picks the last of its variables, each once, and then in input order.
+#[derive(Clone)]
+struct Opening(Vec<IntVar>);
+
+impl VariableOrder for Opening {
+    fn select(&mut self, vars: &[IntVar], _: &Node) -> Option<IntVar> {
+        self.0.pop().or(vars.first().copied())
+    }
 }

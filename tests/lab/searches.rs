@@ -132,11 +132,15 @@ fn a_formula_searches_the_tree_of_its_twin() {
         ("smallest", "minimize = 'min'"),
         ("largest", "maximize = 'max'"),
         ("max-regret", "maximize = 'regret'"),
+        ("frba-dom", "minimize = 'size / frba'"),
+        ("vsids", "maximize = 'vsids'"),
     ];
     // The second has enough variables for scores to be kept in a tree.
     let large = "kind = 'random-quasigroup'\nn = 33\nholes = 500";
     let mut trees = BTreeSet::new();
-    for (problem, search) in [(RANDOM, "goal = 'count'"), (large, "node_limit = 300")] {
+    for (problem, search) in
+        [(RANDOM, "goal = 'count'"), (RANDOM, "goal = 'count'\nlearning = true"), (large, "node_limit = 300")]
+    {
         for (name, formula) in twins {
             let tree = |order: String| {
                 let stats = solve(&format!("{problem}\n[search]\n{search}\nvariable_order = {order}")).stats;
@@ -166,6 +170,10 @@ fn every_listed_heuristic_keeps_counts_and_optima() {
             "variable_order = { name = 'conflict-ordering', order = { name = 'activity', decay = 0.5 } }",
             "variable_order = { minimize = 'size + random - depth' }",
             "propagation = { name = 'adaptive', window = 100 }",
+            "variable_order = { name = 'last-conflict', count = 2, order = { name = 'wdeg', weights = 'cacd' } }",
+            "variable_order = { maximize = '(vsids + cacd) / size' }\nlearning = true",
+            "decisions = ['x[4]', 'x[2]']",
+            "decisions = ['x[4]', 'x[2]']\nvariable_order = 'dom'\nbranch_on = ['x[2]', 'x[7]']",
         ]
         .map(String::from),
     );
@@ -228,4 +236,18 @@ fn bad_heuristics_and_mixes_are_refused() {
     ] {
         assert_refused(&format!("kind = 'nqueens'\nn = 6\n[search]\n{setting}"), words);
     }
+}
+
+#[test]
+fn an_order_picks_among_the_decisions_first() {
+    let problem = "kind = 'model'\nconstraints = ['x + y >= 9', 'y + z >= 2']\n[variables]
+        x = { domain = '0..9' }\ny = { domain = '0..5' }\nz = { domain = '0..2' }\n[search]\nvariable_order = 'dom'";
+    for method in ["plain", "learning"] {
+        let first = |keys: &str| {
+            try_solve(&format!("{problem}\nmethod = '{method}'\n{keys}")).unwrap().1["solutions"][0].clone()
+        };
+        assert_eq!(first(""), serde_json::json!({ "x": 7, "y": 2, "z": 0 }));
+        assert_eq!(first("decisions = ['x']"), serde_json::json!({ "x": 4, "y": 5, "z": 0 }));
+    }
+    assert_refused(&format!("{problem}\ndecisions = ['w']"), "w");
 }

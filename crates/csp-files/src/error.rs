@@ -22,6 +22,8 @@ pub(crate) enum Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Class {
     BadInput,
+    /// Settings that are each in order, but can't run together.
+    Clash,
     Failure,
     ClosedPipe,
 }
@@ -72,6 +74,11 @@ impl Error {
         Self { place: self.place.or_else(|| Some(Box::new(place))), ..self }
     }
 
+    /// Whether the fault is only that some settings can't run together.
+    pub fn is_clash(&self) -> bool {
+        self.class == Class::Clash
+    }
+
     pub(crate) fn has_place(&self) -> bool {
         self.place.is_some()
     }
@@ -81,7 +88,7 @@ impl Error {
         match self.class {
             Class::ClosedPipe => 0,
             Class::Failure => 1,
-            Class::BadInput => 2,
+            Class::BadInput | Class::Clash => 2,
         }
     }
 
@@ -156,7 +163,11 @@ impl std::error::Error for Error {}
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
-        if matches!(error, ModelError::WrongSolution(_)) { Self::failure(error) } else { Self::input(error) }
+        match error {
+            ModelError::WrongSolution(_) => Self::failure(error),
+            ModelError::BadSettings(_) => Self { class: Class::Clash, ..Self::input(error) },
+            _ => Self::input(error),
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! The literature's heuristics and random instances, by name.
 
-use csp_core::{DomWdeg, LargestDegree, LargestDomain, LargestValue, MaxRegret, MedianValue, SmallestValue};
+use csp_core::{
+    DomWdeg, LargestDegree, LargestDomain, LargestValue, MaxRegret, MedianValue, SmallestValue, VariableOrder,
+};
 use csp_heuristics::{
-    Activity, Adaptive, BestSolution, Brelaz, ConflictHistory, DomDdeg, DomDeg, FailureRate, Impact,
-    LeastConstraining, Lifo, SavedPhase, Wdeg,
+    Activity, Adaptive, BestSolution, Brelaz, Cacd, ConflictHistory, DomDdeg, DomDeg, FailureRate, Frba,
+    Impact, LeastConstraining, Lifo, SavedPhase, Vsids, Wdeg,
 };
 use serde::Deserialize;
 
@@ -27,6 +29,27 @@ struct Window {
     window: Option<u64>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Weights {
+    #[default]
+    Unit,
+    Cacd,
+}
+
+#[derive(Deserialize)]
+struct Weighting {
+    #[serde(default)]
+    weights: Weights,
+}
+
+fn weighted_degree(Weighting { weights }: Weighting) -> Result<Box<dyn VariableOrder>, String> {
+    Ok(match weights {
+        Weights::Unit => Wdeg::default().into(),
+        Weights::Cacd => Cacd::default().into(),
+    })
+}
+
 /// Makes a heuristic from a parameter that is a share, or its default.
 fn with_share<H: Default>(name: &str, share: Option<f64>, make: fn(f64) -> H) -> Result<H, String> {
     match share {
@@ -48,7 +71,17 @@ pub(crate) fn register(registry: &mut Registry) {
             DomDdeg::default(),
         )
         .add("brelaz", "The fewest values, then the most such constraints", Brelaz::default())
-        .add("wdeg", "The most failures of its constraints", Wdeg::default())
+        .add_with(
+            "wdeg",
+            "The most failures of its constraints; weights = \"unit\", or \"cacd\"",
+            weighted_degree,
+        )
+        .add(
+            "frba-dom",
+            "The highest rate and recency of failed assignments, for each value",
+            Frba::default(),
+        )
+        .add("vsids", "Under learning, in the most recent learned clauses", Vsids::default())
         .add_with("chs", "Conflict history: recent failures weigh most; step = 0.1", |Step { step }| {
             with_share("step", step, ConflictHistory::new)
         })
@@ -62,7 +95,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .add("largest", "The greatest maximum", LargestValue::default())
         .add("max-regret", "The widest gap between its two least values", MaxRegret::default());
     for (name, summary, wrap) in WRAPPERS {
-        registry.variable_orders.add(name, summary, wrap(DomWdeg::default().into()));
+        registry.variable_orders.add(name, summary, wrap(DomWdeg::default().into(), 1));
     }
     registry
         .value_orders

@@ -15,6 +15,7 @@
 //! Each that needs no arguments is made by `default()`, and goes to the [`Solver`](csp_core::Solver) method for its
 //! trait.
 
+mod blame;
 mod formula;
 mod measures;
 mod orders;
@@ -23,7 +24,9 @@ mod values;
 mod wrappers;
 
 pub use formula::Formula;
-pub use orders::{Activity, Brelaz, ConflictHistory, DomDdeg, DomDeg, FailureRate, Impact, Wdeg};
+pub use orders::{
+    Activity, Brelaz, Cacd, ConflictHistory, DomDdeg, DomDeg, FailureRate, Frba, Impact, Vsids, Wdeg,
+};
 pub use propagation::{Adaptive, Lifo};
 pub use values::{BestSolution, LeastConstraining, SavedPhase};
 pub use wrappers::{ConflictOrdering, LastConflict, TieBreak};

@@ -2,6 +2,7 @@
 
 use csp_core::{IntVar, Node, Ranking, SearchEvent, VariableOrder};
 
+use crate::blame::{AgedFailures, Learned, SharedWeights};
 use crate::measures::{Activities, Degree, Failures, Impacts, LiveDegree, Measure, Recency};
 
 macro_rules! lowest {
@@ -66,6 +67,24 @@ lowest!(
 lowest!(
     /// The highest rate of failed assignments for each value (Li, Yin and Li, 2021).
     FailureRate, history = true, |size, rate: Failures| size / rate
+);
+
+lowest!(
+    /// The highest rate of failed assignments, plus a term for how lately the last one was, for each value: FRBA (Li,
+    /// Yin and Li, 2021).
+    Frba, history = true, |size, frba: AgedFailures| size / frba
+);
+
+lowest!(
+    /// The greatest weighted degree, where a failure is shared out by the constraint's current arity and each variable's
+    /// current domain (Wattez, Lecoutre, Paparrizou and Tabary, 2019).
+    Cacd, history = true, |_, cacd: SharedWeights| -cacd
+);
+
+lowest!(
+    /// In the most learned clauses, of which recent ones count most (Moskewicz and others, 2001). Without learning, it
+    /// is input order.
+    Vsids, history = true, |_, vsids: Learned| -vsids
 );
 
 lowest!(

@@ -1,6 +1,6 @@
 //! Variable orders made from others.
 
-use csp_core::{IntVar, Node, SearchEvent, VariableOrder};
+use csp_core::{IntVar, Node, Relation, SearchEvent, VariableOrder};
 
 use crate::measures::{entry, tried};
 
@@ -11,24 +11,34 @@ type Order = Box<dyn VariableOrder>;
 #[derive(Clone, Debug)]
 pub struct LastConflict {
     order: Order,
-    culprit: Option<IntVar>,
+    culprits: Vec<IntVar>,
+    most: usize,
+    /// The last other variable whose value was refuted while there were culprits.
+    candidate: Option<IntVar>,
 }
 
 impl LastConflict {
     /// Wraps `order`.
     pub fn new(order: impl Into<Order>) -> Self {
-        Self { order: order.into(), culprit: None }
+        Self { order: order.into(), culprits: Vec::new(), most: 1, candidate: None }
+    }
+
+    /// Keeps up to `count` variables. Once they all have values, the variable whose refutation made that possible joins
+    /// them.
+    #[must_use]
+    pub fn remembering(self, count: usize) -> Self {
+        Self { most: count, ..self }
     }
 
     fn is_culprit(&self, x: IntVar) -> bool {
-        self.culprit.is_some_and(|culprit| culprit.index() == x.index())
+        self.culprits.iter().any(|culprit| culprit.index() == x.index())
     }
 }
 
 impl VariableOrder for LastConflict {
     fn select(&mut self, vars: &[IntVar], node: &Node) -> Option<IntVar> {
-        let open = self.culprit.filter(|&x| !node.is_assigned(x));
-        open.and_then(|_| vars.iter().copied().find(|&x| self.is_culprit(x)))
+        let mut open = self.culprits.iter().filter(|&&x| !node.is_assigned(x));
+        open.find_map(|culprit| vars.iter().copied().find(|x| x.index() == culprit.index()))
             .or_else(|| self.order.select(vars, node))
     }
 
@@ -38,9 +48,23 @@ impl VariableOrder for LastConflict {
 
     fn notify(&mut self, event: &SearchEvent, node: &Node) {
         match *event {
-            SearchEvent::Failed { branch, .. } => self.culprit = self.culprit.or(tried(branch)),
-            SearchEvent::Survived(_) => _ = self.culprit.take_if(|x| node.is_assigned(*x)),
-            SearchEvent::Restarted => self.culprit = None,
+            SearchEvent::Failed { branch, .. } if self.culprits.is_empty() => {
+                self.culprits.extend(tried(branch))
+            }
+            SearchEvent::Branching(branch)
+                if branch.relation() == Relation::NotEqual
+                    && (1..self.most).contains(&self.culprits.len())
+                    && !self.is_culprit(branch.var()) =>
+            {
+                self.candidate = Some(branch.var());
+            }
+            SearchEvent::Survived(_) if self.culprits.iter().all(|&x| node.is_assigned(x)) => {
+                match self.candidate.take().filter(|&x| !node.is_assigned(x)) {
+                    Some(x) => self.culprits.push(x),
+                    None => self.culprits.clear(),
+                }
+            }
+            SearchEvent::Restarted => (self.culprits, self.candidate) = Default::default(),
             _ => {}
         }
         self.order.notify(event, node);

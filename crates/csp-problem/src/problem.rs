@@ -56,6 +56,8 @@ pub struct Problem {
     pub ranks: Vec<crate::Rank>,
     /// The rules that may be broken. Their costs are part of the objective.
     pub soft_rules: Vec<crate::SoftRule>,
+    /// The variables that any order branches on first, unless the user names others.
+    pub decisions: Vec<IntVar>,
     declared: HashSet<String>,
     constants: Vec<(String, i64)>,
     goal: Option<Goal>,
@@ -263,7 +265,7 @@ impl Problem {
             let outputs: Vec<_> = self.outputs().collect();
             self.model.set_outputs(outputs);
         }
-        let solver = csp_core::Solver::new(&self.model);
+        let solver = csp_core::Solver::new(&self.model).decisions(self.decisions.clone());
         if has_named_heuristic && !self.insists_on_stages {
             return solver;
         }

@@ -26,7 +26,7 @@ mod syntax;
 mod variables;
 mod xml;
 
-use csp_core::{Atom, DomWdeg, IntVar, Model, ModelError, Stage};
+use csp_core::{Atom, IntVar, Model, ModelError};
 use csp_problem::{Array, Problem, Puzzle, Rank, ReadError};
 
 pub use solution::{Instantiation, write_solution};
@@ -86,9 +86,7 @@ impl Puzzle for Instance {
             problem.model = self.model.clone();
         }
         (problem.arrays, problem.ranks) = (self.arrays.clone(), self.ranks.clone());
-        if !self.decisions.is_empty() {
-            problem.advise([Stage::new(self.decisions.clone()).variable_order(DomWdeg::default())]);
-        }
+        problem.decisions = self.decisions.clone();
         Ok(())
     }
 }

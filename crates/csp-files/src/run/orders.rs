@@ -1,6 +1,8 @@
 //! The forms of `variable_order`: a name, a formula, a list that breaks ties, or a wrapper around any of those.
 
-use csp_core::VariableOrder;
+use std::num::NonZeroUsize;
+
+use csp_core::{DomWdeg, VariableOrder};
 use csp_heuristics::{ConflictOrdering, Formula, LastConflict, TieBreak};
 use csp_problem::spelling::same_name;
 use serde::Deserialize;
@@ -10,18 +12,19 @@ use crate::input::Part;
 use crate::{Catalog, Document, Error, Key};
 
 type Order = Box<dyn VariableOrder>;
-type Wrap = fn(Order) -> Order;
+/// Takes the inner order, and how many variables to remember.
+type Wrap = fn(Order, usize) -> Order;
 
 pub(crate) const WRAPPERS: [(&str, &str, Wrap); 2] = [
     (
         "last-conflict",
-        "The variable that failed last, until it has a value; else order = \"dom-wdeg\"",
-        |order| LastConflict::new(order).into(),
+        "The variable that failed last, or count = 1 of them, until it has a value; else order = \"dom-wdeg\"",
+        |order, count| LastConflict::new(order).remembering(count).into(),
     ),
     (
         "conflict-ordering",
         "Of the variables that have failed, the latest; else order = \"dom-wdeg\"",
-        |order| ConflictOrdering::new(order).into(),
+        |order, _| ConflictOrdering::new(order).into(),
     ),
 ];
 
@@ -33,6 +36,11 @@ struct Written {
 
 #[derive(Deserialize)]
 struct Nothing {}
+
+#[derive(Deserialize)]
+struct Memory {
+    count: Option<NonZeroUsize>,
+}
 
 /// The order at `key`, if there is one.
 pub(super) fn read(catalog: &Catalog<Order>, document: &Document, key: &Key) -> Result<Option<Order>, Error> {
@@ -48,10 +56,13 @@ pub(super) fn read(catalog: &Catalog<Order>, document: &Document, key: &Key) -> 
     }
     let name = document.get::<String>(key.child("name")).unwrap_or_default();
     match WRAPPERS.iter().find(|wrapper| same_name(wrapper.0, &name)) {
-        Some((_, _, wrap)) => {
-            document.get_except::<Nothing>(key, &["name", "order"])?;
+        Some(&(name, _, wrap)) => {
+            let count = match name {
+                "last-conflict" => document.get_except::<Memory>(key, &["name", "order"])?.count,
+                _ => document.get_except::<Nothing>(key, &["name", "order"]).map(|_| None)?,
+            };
             let inner = read(catalog, document, &key.child("order"))?;
-            inner.map_or_else(|| catalog.chosen(document, key), |inner| Ok(Some(wrap(inner))))
+            Ok(Some(wrap(inner.unwrap_or_else(|| DomWdeg::default().into()), count.map_or(1, usize::from))))
         }
         None => catalog.chosen(document, key),
     }

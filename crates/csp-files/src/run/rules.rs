@@ -58,6 +58,7 @@ pub(crate) struct Rules {
     is_maximized: bool,
     output: Option<Vec<Text>>,
     branch_on: Option<Vec<Text>>,
+    decisions: Option<Vec<Text>>,
     /// Whether the value being read may be a table with keys of its own, as only a parameter may.
     allows_keys: bool,
 }
@@ -151,6 +152,9 @@ impl Rules {
         rules.branch_on = document
             .get_if_given("search.branch_on")?
             .map(|list| rules.texts(&"search.branch_on".into(), list));
+        rules.decisions = document
+            .get_if_given("search.decisions")?
+            .map(|list| rules.texts(&"search.decisions".into(), list));
         Ok(rules)
     }
 
@@ -253,11 +257,11 @@ impl Rules {
     ) -> Result<Option<Vec<IntVar>>, Unstated> {
         let is_empty = self.origins.is_empty() && self.branch_on.is_none();
         let compiled = if is_empty {
-            Ok(None)
+            Ok([None, None])
         } else {
             self.compile(Compiler::new(&self.library, problem).stop_when(should_stop))
         };
-        let branch_on = compiled.map_err(|fault| {
+        let [branch_on, decisions] = compiled.map_err(|fault| {
             if fault.is_stop() {
                 return Unstated::Stopped;
             }
@@ -270,10 +274,14 @@ impl Rules {
                 array.is_output = output.iter().any(|shown| shown.text == array.name);
             }
         }
+        if let Some(decisions) = decisions {
+            problem.decisions = decisions;
+        }
         Ok(branch_on)
     }
 
-    fn compile(&self, mut compiler: Compiler) -> Result<Option<Vec<IntVar>>, csp_lang::Error> {
+    /// Returns the variables of `branch_on`, and of `decisions`.
+    fn compile(&self, mut compiler: Compiler) -> Result<[Option<Vec<IntVar>>; 2], csp_lang::Error> {
         self.names.iter().try_for_each(|(name, members)| compiler.names(name, members))?;
         compiler.tables(&self.tables, &self.listed_names)?;
         self.definitions.iter().try_for_each(|(head, body)| compiler.define(head, body))?;
@@ -282,9 +290,11 @@ impl Rules {
         self.constraints.iter().try_for_each(|rule| compiler.rules(rule))?;
         compiler.optimize(&self.goals, self.is_maximized)?;
         self.output.iter().flatten().try_for_each(|shown| compiler.output(shown))?;
-        let variables = |texts: &Vec<Text>| {
-            texts.iter().map(|text| compiler.variables(text)).collect::<Result<Vec<_>, _>>()
+        let mut variables = |texts: &Option<Vec<Text>>| {
+            let Some(texts) = texts else { return Ok(None) };
+            let lists = texts.iter().map(|text| compiler.variables(text)).collect::<Result<Vec<_>, _>>();
+            lists.map(|lists| Some(lists.concat()))
         };
-        Ok(self.branch_on.as_ref().map(variables).transpose()?.map(|lists| lists.concat()))
+        Ok([variables(&self.branch_on)?, variables(&self.decisions)?])
     }
 }

@@ -16,8 +16,16 @@ const MOST_THREADS: usize = 4096;
 /// The keys of `[search]` that choose a heuristic from the registry.
 const NAMED: &[&str] = &["variable_order", "value_order", "branching", "propagation", "queue", "restarts"];
 /// The other keys that no dedicated method could follow, whatever their values.
-const GENERIC_ONLY: &[&str] =
-    &["workers", "schedule", "presolve", "learning", "neighborhood_search", "backjumping", "node_limit"];
+const GENERIC_ONLY: &[&str] = &[
+    "workers",
+    "schedule",
+    "presolve",
+    "learning",
+    "neighborhood_search",
+    "backjumping",
+    "node_limit",
+    "decisions",
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -88,6 +96,8 @@ pub(crate) struct Search {
     pub(crate) gap: Option<f64>,
     schedule: Option<Schedule>,
     pub(crate) branch_on: Option<Vec<String>>,
+    #[allow(dead_code, reason = "it is read with the rules")]
+    decisions: Option<Vec<String>>,
     backjumping: Option<Backjumping>,
     strategy: Option<Strategy>,
     learning: Option<bool>,

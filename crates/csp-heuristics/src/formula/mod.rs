@@ -5,6 +5,7 @@ mod parser;
 use csp_core::{IntVar, Node, Ranking, SearchEvent, VariableOrder};
 use csp_problem::ReadError;
 
+use crate::blame::{AgedFailures, Learned, SharedWeights};
 use crate::measures::{Activities, Degree, Failures, Impacts, LiveDegree, Measure, Recency};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +20,16 @@ enum Feature {
     Wdeg,
     Chs,
     FailureRate,
+    Frba,
+    Cacd,
+    Vsids,
     Impact,
     Activity,
     Depth,
     Random,
 }
 
-const FEATURES: [(&str, Feature, &str); 14] = [
+const FEATURES: [(&str, Feature, &str); 17] = [
     ("size", Feature::Size, "The number of values left"),
     ("min", Feature::Min, "The least value left"),
     ("max", Feature::Max, "The greatest value left"),
@@ -36,6 +40,9 @@ const FEATURES: [(&str, Feature, &str); 14] = [
     ("wdeg", Feature::Wdeg, "ddeg, plus the failures of those constraints"),
     ("chs", Feature::Chs, "The conflict history of those constraints"),
     ("failure_rate", Feature::FailureRate, "The share of its assignments that failed, from a half"),
+    ("frba", Feature::Frba, "failure_rate, plus 1 / (1 + the failed assignments since its last)"),
+    ("cacd", Feature::Cacd, "Its shares of the failures of its live constraints"),
+    ("vsids", Feature::Vsids, "The learned clauses that it is in, with decay"),
     ("impact", Feature::Impact, "The sum of the mean impacts of its values"),
     ("activity", Feature::Activity, "How often it was narrowed, with decay"),
     ("depth", Feature::Depth, "The number of branches from the root"),
@@ -57,6 +64,9 @@ struct Measures {
     wdeg: LiveDegree<true>,
     chs: Recency,
     failures: Failures,
+    frba: AgedFailures,
+    cacd: SharedWeights,
+    vsids: Learned,
     impacts: Impacts,
     activities: Activities,
 }
@@ -68,6 +78,9 @@ impl Measures {
             Feature::Wdeg => &mut self.wdeg,
             Feature::Chs => &mut self.chs,
             Feature::FailureRate => &mut self.failures,
+            Feature::Frba => &mut self.frba,
+            Feature::Cacd => &mut self.cacd,
+            Feature::Vsids => &mut self.vsids,
             Feature::Impact => &mut self.impacts,
             Feature::Activity => &mut self.activities,
             _ => return None,
@@ -111,6 +124,9 @@ impl Measures {
             Feature::Wdeg => self.wdeg.of(x, node),
             Feature::Chs => self.chs.of(x, node),
             Feature::FailureRate => self.failures.of(x, node),
+            Feature::Frba => self.frba.of(x, node),
+            Feature::Cacd => self.cacd.of(x, node),
+            Feature::Vsids => self.vsids.of(x, node),
             Feature::Impact => self.impacts.of(x, node),
             Feature::Activity => self.activities.of(x, node),
             Feature::Depth => node.depth() as f64,
