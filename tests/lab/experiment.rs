@@ -87,7 +87,7 @@ fn the_whole_plan_is_checked_before_the_first_run() {
     for (from, to, words) in [
         ("'domain'", "'domian'", "did you mean \"domain\""),
         ("'size'", "'sise'", "did you mean \"size\""),
-        ("[vary]", "[vary]\n'search.learning' = [false, true]", "learning needs"),
+        ("[vary]", "[vary]\n'search.branching' = ['d-way']\n'search.learning' = [true]", "learning needs"),
         ("[vary]", "[vary]\n'problem.constraints' = [[], ['nothing > 0']]", "nothing"),
         ("[vary]", "[vary]\n'search.seed' = [1]", "under [experiment]"),
         ("[vary]", "[vary]\n'search.branching' = 'split'", "e.toml:6"),

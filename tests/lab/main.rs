@@ -5,10 +5,14 @@ mod experiment;
 #[path = "../folder/mod.rs"]
 mod folder;
 mod instances;
+#[cfg(target_os = "linux")]
+mod outside;
 mod pages;
 mod report;
 mod searches;
+mod settings;
 mod statistics;
+mod xcsp3;
 
 use std::collections::HashMap;
 

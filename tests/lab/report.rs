@@ -1,6 +1,6 @@
 //! What the report concludes from stored runs.
 
-use csp_lab::{Ending, Record, Report};
+use csp_lab::{Ending, Moment, Record, Report};
 
 /// Ten seeds of one board under `input`, then under `dom`. The ratios of nodes are 2, but 1/2 for the last two.
 fn tied() -> Vec<Record> {
@@ -11,11 +11,27 @@ fn file(records: &[Record], name: &str) -> String {
     Report::new("test", records, 20).files().find(|file| file.0 == name).unwrap().1.to_owned()
 }
 
-/// The cells of the first paired test.
+/// The same, where each seed draws another problem.
+fn drawn() -> Vec<Record> {
+    let mut records = tied();
+    records.iter_mut().for_each(|record| record.result.is_drawn = true);
+    records
+}
+
+/// The cells of each row of a table.
+fn rows(records: &[Record], name: &str) -> Vec<Vec<String>> {
+    let table = file(records, name);
+    let rows = table.lines().filter_map(|line| line.strip_suffix(" \\\\")).skip(1);
+    rows.map(|row| row.split(" & ").map(String::from).collect()).collect()
+}
+
+/// The cells of the first paired test, from "Better" on.
 fn test_row(records: &[Record]) -> Vec<String> {
-    let page = file(records, "report.html");
-    let row = page.split_once("Paired tests").unwrap().1.split(['\n']).nth(2).unwrap();
-    row.split("</td>").filter_map(|cell| Some(cell.rsplit_once("\">")?.1.to_owned())).collect()
+    rows(records, "tests.tex").remove(0).split_off(2)
+}
+
+fn verdict(records: &[Record]) -> String {
+    Report::new("test", records, 20).verdict().to_owned()
 }
 
 fn order(records: &[Record]) -> Vec<String> {
@@ -33,37 +49,109 @@ fn time_out(record: &mut Record) {
 
 #[test]
 fn equal_ratios_are_ties() {
-    // SciPy gives 0.109375, which Holm's correction doubles.
-    assert_eq!(test_row(&tied()), ["1", "1", "1.52", "0.219", "10"]);
+    // SciPy gives 0.109375.
+    assert_eq!(test_row(&drawn())[5..], ["1.52", "0.109"]);
 }
 
 #[test]
-fn seeds_that_change_nothing_are_one_instance() {
+fn the_seeds_of_one_problem_are_one_instance() {
     let mut records = tied();
-    for (at, record) in records.iter_mut().enumerate() {
-        (record.result.nodes, record.result.seconds) = (Some([42, 21][at / 10]), 9.0 - 0.1 * at as f64);
-    }
-    assert_eq!(test_row(&records)[1..], ["1", "2", "1", "1"]);
+    records.iter_mut().zip(0..).for_each(|(record, at)| record.result.seconds = 9.0 - 0.1 * f64::from(at));
+    assert_eq!(test_row(&records)[..3], ["too few instances", "1 to 0", "1"]);
     assert!(file(&records, "report.html").contains("2 settings on 1 instance."));
     assert!(!file(&records, "ranking.md").contains(" to "));
+    let said = verdict(&records);
+    assert!(said.starts_with("dom ranks first, but there are too few instances to tell.\n"), "{said}");
+    assert!(
+        said.contains("It takes at least 6.")
+            && said.contains("Its 10 seeds speak only of this one instance")
+    );
 
-    // Where the clock ends a run, its nodes vary by chance.
-    let mut stopped = records.clone();
-    for (nodes, record) in (100..).zip(&mut stopped[..10]) {
-        time_out(record);
-        record.result.nodes = Some(nodes);
-    }
-    assert_eq!(test_row(&stopped)[4], "1");
+    records.iter_mut().for_each(|record| record.result.nodes = Some(7));
+    assert!(!verdict(&records).contains("seeds"), "seeds that change nothing show nothing");
 
     records.iter_mut().for_each(|record| record.result.is_drawn = true);
-    assert_eq!(test_row(&records)[3..], ["0.00391 *", "10"]);
+    assert_eq!(test_row(&records)[..3], ["A", "10 to 0", "0.00195"]);
+    assert!(verdict(&records).starts_with("dom wins, by more than chance.\n"));
+}
+
+#[test]
+fn the_verdict_says_where_the_first_lost_and_whom_the_test_favours() {
+    // Twenty instances. dom is ten times as slow on nineteen, and ranks first because it alone solves the last.
+    let mut records = [drawn(), drawn()].concat();
+    for (at, record) in records.iter_mut().enumerate() {
+        (record.key.seed, record.result.seconds) =
+            ((at % 10 + at / 20 * 10) as u64, [0.05, 0.5][at / 10 % 2]);
+    }
+    time_out(&mut records[29]);
+    let said = verdict(&records);
+    assert!(said.starts_with("dom ranks first, but loses on most instances.\n"), "{said}");
+    assert!(
+        said.contains("it loses to input") && said.contains("It clearly lost on 19 of 20 instances"),
+        "{said}"
+    );
+    assert!(said.contains(": 0.5 s, where input had 0.05 s\n"), "{said}");
+    assert_eq!(test_row(&records)[..2], ["B", "1 to 19"]);
+}
+
+#[test]
+fn more_pairs_need_more_evidence() {
+    // Six wins of six are enough for two settings, but not for the three pairs of three.
+    let mut records: Vec<Record> =
+        drawn().into_iter().enumerate().filter(|(at, _)| at % 10 < 6).map(|pair| pair.1).collect();
+    records[..6].iter_mut().for_each(|record| record.result.seconds *= 3.0);
+    assert_eq!(test_row(&records)[..3], ["A", "6 to 0", "0.0312"]);
+    let mut third = records[..6].to_vec();
+    third
+        .iter_mut()
+        .for_each(|record| (record.key.varied[0].value, record.result.seconds) = ("chs".into(), 99.0));
+    records.extend(third);
+    assert_eq!(test_row(&records)[..3], ["too few instances", "6 to 0", "0.0938"]);
+    assert!(verdict(&records).contains("It takes at least 7."));
+}
+
+#[test]
+fn the_scores_of_optimisation_are_those_worked_by_hand() {
+    // Both minimise, for 10 s. input has 200 at 1 s and 100 at 2 s, and proves that at 3 s. dom has 125 at 4 s.
+    let mut records = vec![tied()[0].clone(), tied()[10].clone()];
+    let found = |seconds, objective| Moment { seconds, objective: Some(objective), bound: None };
+    time_out(&mut records[1]);
+    let runs = [
+        ("optimal", 100, 3.0, vec![found(1.0, 200.0), found(2.0, 100.0)]),
+        ("satisfiable", 125, 10.0, vec![found(4.0, 125.0)]),
+    ];
+    for (record, (status, objective, seconds, progress)) in records.iter_mut().zip(runs) {
+        let result = &mut record.result;
+        (result.goal, result.status, result.is_maximized) = ("best".into(), status.into(), Some(false));
+        (result.objective, result.seconds, result.progress) = (Some(objective), seconds, progress);
+        record.time_limit = Some(10.0);
+    }
+    let expected = [
+        ["input", "1/1", "1/1", "1.0000", "1.5", "2", "1.00"],
+        ["dom", "1/1", "0/1", "0.8000", "5.2", "4", "0.00"],
+    ];
+    assert_eq!(rows(&records, "objectives.tex"), expected);
+    assert_eq!(rows(&records, "problems.tex")[0][1..], ["\\textbf{100 in 3 s}", "125, timeout"]);
+    assert_eq!(file(&records, "progress-1-objective.svg").matches("<a").count(), 3);
+
+    // The same proof in a third of the time takes three quarters of the point.
+    records[1].result = records[0].result.clone();
+    records[1].result.seconds = 1.0;
+    assert_eq!(
+        Vec::from_iter(rows(&records, "objectives.tex").iter().map(|row| row[6].clone())),
+        ["0.75", "0.25"]
+    );
+
+    // A proof that a better solution refutes is worth nothing.
+    (records[1].result.objective, records[0].result.seconds) = (Some(101), 9.0);
+    assert_eq!(order(&records)[..2], ["input 1/1", "dom 0/1"]);
 }
 
 #[test]
 fn among_unsolved_runs_the_better_objective_wins() {
     for (is_maximized, first, second) in [(false, "input 0/10", "dom 0/10"), (true, "dom 0/10", "input 0/10")]
     {
-        let mut records = tied();
+        let mut records = drawn();
         for (objective, record) in (100..).zip(&mut records) {
             time_out(record);
             let result = &mut record.result;
@@ -71,7 +159,7 @@ fn among_unsolved_runs_the_better_objective_wins() {
                 ("best".into(), Some(objective), Some(is_maximized));
         }
         assert_eq!(order(&records)[..2], [first, second]);
-        assert_eq!(test_row(&records)[4], "10 to 0");
+        assert_eq!(test_row(&records)[1], "10 to 0");
     }
 }
 
@@ -94,13 +182,8 @@ fn unsolved_runs_are_marked_in_the_plots_and_widen_the_share() {
     }
     records[0].result.status = "unsatisfiable".into();
     records[10].result.status = "unsatisfiable".into();
-    let crosses = |records: &[Record], name| {
-        let plot = file(records, name);
-        plot.lines()
-            .filter(|line| line.contains("\"unsolved\""))
-            .map(|line| line.matches('M').count())
-            .sum::<usize>()
-    };
+    records.iter_mut().zip(1..).for_each(|(record, nodes)| record.result.nodes = Some(nodes * nodes));
+    let crosses = |records: &[Record], name| file(records, name).matches("class=\"unsolved\"").count();
     assert!(
         crosses(&records, "scatter-2-nodes.svg") == 0
             && !file(&records, "curve-1-satisfiable.svg").contains("at most")

@@ -34,9 +34,29 @@ fn means_and_intervals_agree_with_scipy() {
     }
 }
 
+/// `scipy_cases.py` wrote the file.
+#[test]
+fn the_stored_cases_agree_with_scipy() {
+    #[derive(serde::Deserialize)]
+    struct Case {
+        differences: Vec<f64>,
+        p: f64,
+        geometric_mean: f64,
+        quartile: f64,
+    }
+    for line in include_str!("scipy-cases.jsonl").lines() {
+        let case: Case = serde_json::from_str(line).unwrap();
+        let sizes: Vec<f64> = case.differences.iter().map(|difference| 1.0 + difference.abs()).collect();
+        assert_close(signed_rank_test(&case.differences), case.p, 1e-9);
+        assert_close(geometric_mean(&sizes), case.geometric_mean, 1e-12);
+        assert_close(quantile(&sizes, 0.25), case.quartile, 1e-12);
+    }
+}
+
 #[test]
 fn holm_multiplies_by_the_tests_left_and_keeps_the_order() {
-    assert_eq!(holm(&[0.125, 0.03125, 0.75, 0.15625]), [0.375, 0.125, 0.75, 0.375]);
+    assert_eq!(holm(&[0.125, 0.03125, 0.75, 0.15625], 4), [0.375, 0.125, 0.75, 0.375]);
+    assert_eq!(holm(&[0.125, 0.03125], 6), [0.625, 0.1875]);
 }
 
 const SAMPLE: &str = include_str!("results-format-1.jsonl");
@@ -46,11 +66,14 @@ fn sample() -> Vec<Record> {
 }
 
 #[test]
-fn format_1_is_still_read_and_a_later_one_refused() {
+fn each_format_is_still_read_and_a_later_one_refused() {
+    let second = include_str!("results-format-2.jsonl");
+    let again: String = second.lines().map(|line| Record::from_line(line).unwrap().to_line()).collect();
+    assert_eq!(again, second);
     let records = sample();
     assert_eq!((records[0].result.count, records[3].result.outcome), (Some(92), Ending::Timeout));
     assert_eq!(records.iter().map(Record::to_line).collect::<String>(), SAMPLE);
-    assert!(Record::from_line(r#"{"format":2}"#).unwrap_err().contains("format 2"));
+    assert!(Record::from_line(r#"{"format":3}"#).unwrap_err().contains("format 3"));
 }
 
 #[test]

@@ -52,5 +52,7 @@ pub use kinds::FlatProblem;
 pub use output::{Format, Layout, MOST_PICTURES, Printer};
 pub use registry::{Catalog, Kind, Registry};
 pub use results::{Event, Report, Solution, Standing};
-pub use run::{Control, Generated, Job, Pieces, Progress, Question, Request, Run, Span, Steps};
+pub use run::{
+    Checker, Control, Generated, Job, Pieces, Progress, Question, Rejection, Request, Run, Span, Steps,
+};
 pub use saved::{Keeper, Saved};

@@ -4,13 +4,17 @@
 //! whatever order they were run.
 
 mod agreement;
+mod progress;
 mod record;
 mod report;
+mod sheet;
 pub mod statistics;
 
 pub use agreement::disagreements;
-pub use record::{Ending, Measured, Record, RunKey, Varied, runs_csv};
+pub use progress::{Moment, keep_sparse};
+pub use record::{Ending, Measured, Record, RunKey, Setup, Varied};
 pub use report::Report;
+pub use sheet::runs_csv;
 
 /// Text for HTML or SVG, in an element or between double quotes.
 fn escape(text: &str) -> String {

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The version of the stored form.
-const FORMAT: u64 = 1;
+use crate::Moment;
+
+/// The version of the stored form. Format 1 is the same, without the fields that came later.
+const FORMAT: u64 = 2;
 
 /// The value that a varied key has in one run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct RunKey {
     pub seed: u64,
     /// In the order of the experiment's file.
     pub varied: Vec<Varied>,
+    /// The name of its table `[settings.NAME]`, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub named: Option<String>,
 }
 
 impl RunKey {
@@ -51,7 +56,9 @@ impl RunKey {
             value => value.to_owned(),
         };
         let settings = self.varied.iter().filter(|varied| varied.is_setting && varied.key != except);
-        let names: Vec<String> = settings.map(name).collect();
+        // An outside solver has no value for a key that its command does not use.
+        let settings = settings.filter(|varied| self.named.is_none() || !varied.value.is_empty());
+        let names: Vec<String> = self.named.iter().cloned().chain(settings.map(name)).collect();
         if names.is_empty() { "default".to_owned() } else { names.join(", ") }
     }
 }
@@ -72,8 +79,10 @@ pub enum Ending {
     /// It panicked, or was killed.
     #[default]
     Crashed,
-    /// Its input was refused.
+    /// Its input or its settings were refused, or its answer could not be read.
     Error,
+    /// An outside solver gave a solution that the model rejects.
+    Wrong,
 }
 
 impl Ending {
@@ -86,6 +95,7 @@ impl Ending {
             Self::OutOfMemory => "out-of-memory",
             Self::Crashed => "crashed",
             Self::Error => "error",
+            Self::Wrong => "wrong",
         }
     }
 }
@@ -105,6 +115,14 @@ pub struct Measured {
     /// The objective as its user writes it, where `objective` is an integer that stands for decimals or ranked goals.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_goal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bound: Option<i64>,
+    /// The bound, likewise as its user writes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_bound: Option<String>,
+    /// How the objective and the bound went.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub progress: Vec<Moment>,
     /// Which way the objective is optimised, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub is_maximized: Option<bool>,
@@ -135,6 +153,25 @@ impl Measured {
         self.outcome == Ending::Crashed && (is_sent || self.message.starts_with("killed"))
     }
 
+    /// The objective, in its user's units.
+    pub(crate) fn value(&self) -> Option<f64> {
+        self.first_goal
+            .as_ref()
+            .and_then(|goal| goal.parse().ok())
+            .or(self.objective.map(|value| value as f64))
+    }
+
+    /// The objective, as its user writes it.
+    pub(crate) fn shown(&self) -> Option<String> {
+        self.first_goal.clone().or(self.objective.map(|value| value.to_string()))
+    }
+
+    /// When it found its best solution, if it optimised and that is known.
+    pub(crate) fn seconds_to_best(&self) -> Option<f64> {
+        let best = self.progress.last()?.objective?;
+        self.progress.iter().find(|moment| moment.objective == Some(best)).map(|moment| moment.seconds)
+    }
+
     /// A run that left no answer.
     pub fn failed(outcome: Ending, seconds: f64, message: &str) -> Self {
         Self {
@@ -147,6 +184,22 @@ impl Measured {
     }
 }
 
+/// What it takes to repeat a run, beyond its key and its time limit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    /// The most nodes.
+    pub node_limit: Option<u64>,
+    /// The most bytes.
+    pub memory_limit: Option<u64>,
+    /// The keys that its setting sets, in TOML.
+    pub keys: Vec<String>,
+    /// Whether another solver ran.
+    pub is_outside: bool,
+    /// Whether its seconds are the CPU time of all its processes, rather than the time that the search took.
+    pub is_cpu_timed: bool,
+}
+
 /// One run, complete in itself, so that records from several machines can be put together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -156,6 +209,9 @@ pub struct Record {
     pub key: RunKey,
     /// Its time limit in seconds, if it had one.
     pub time_limit: Option<f64>,
+    /// How it was run. Format 1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
     /// What came of it.
     pub result: Measured,
     /// The version of csp.
@@ -166,9 +222,15 @@ pub struct Record {
 
 impl Record {
     /// A run by this version of csp.
-    pub fn new(key: RunKey, time_limit: Option<f64>, result: Measured, machine: &str) -> Self {
+    pub fn new(
+        key: RunKey,
+        time_limit: Option<f64>,
+        setup: Option<Setup>,
+        result: Measured,
+        machine: &str,
+    ) -> Self {
         let (version, machine) = (env!("CARGO_PKG_VERSION").to_owned(), machine.to_owned());
-        Self { format: FORMAT, key, time_limit, result, version, machine }
+        Self { format: FORMAT, key, time_limit, setup, result, version, machine }
     }
 
     /// The stored form: one line of JSON, with its line break.
@@ -187,9 +249,9 @@ impl Record {
         }
         let damaged = |error| format!("this result is damaged ({error})");
         match serde_json::from_str(line).map_err(damaged)? {
-            Head { format: FORMAT } => serde_json::from_str(line).map_err(damaged),
+            Head { format: 1..=FORMAT } => serde_json::from_str(line).map_err(damaged),
             Head { format } => {
-                Err(format!("this result has format {format}, and this csp reads format {FORMAT}"))
+                Err(format!("this result has format {format}, and this csp reads up to format {FORMAT}"))
             }
         }
     }
@@ -198,53 +260,17 @@ impl Record {
     pub fn is_cut_short(line: &[u8]) -> bool {
         // After a power cut, what was not written may read as zeros.
         let line = line.split(|&byte| byte == 0).next().unwrap_or_default();
-        let starts_well = line.iter().zip(br#"{"format":1,"key":{"problem":"#).all(|(a, b)| a == b);
+        let fits = |start: String| line.iter().zip(start.as_bytes()).all(|(a, b)| a == b);
+        let starts_well =
+            (1..=FORMAT).any(|format| fits(format!(r#"{{"format":{format},"key":{{"problem":"#)));
         starts_well && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_err()
+    }
+
+    pub(crate) fn is_outside(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.is_outside)
     }
 
     pub(crate) fn is_solved(&self) -> bool {
         self.result.outcome == Ending::Solved
     }
-}
-
-/// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe leads.
-fn as_text(text: &str) -> String {
-    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula && !text.parse::<f64>().is_ok_and(f64::is_finite) {
-        format!("'{text}")
-    } else {
-        text.to_owned()
-    }
-}
-
-/// A row for each of the records of one experiment.
-///
-/// # Errors
-/// If they differ in how many keys they vary, or `out` fails.
-pub fn runs_csv(records: &[Record], out: impl std::io::Write) -> std::io::Result<()> {
-    const COLUMNS: &str = "status count objective nodes failures seconds outcome complete checks propagations restarts \
-        engine message version machine warnings";
-    fn cell(number: Option<impl ToString>) -> String {
-        number.map(|number| number.to_string()).unwrap_or_default()
-    }
-    let mut writer = csv::Writer::from_writer(out);
-    let keys = records.iter().take(1).flat_map(|record| &record.key.varied).map(|varied| varied.key.as_str());
-    writer
-        .write_record(["problem", "seed"].into_iter().chain(keys).chain(COLUMNS.split(' ')).map(as_text))?;
-    for Record { key, result, version, machine, .. } in records {
-        let start = [as_text(&key.problem), key.seed.to_string()];
-        let answer = [
-            as_text(&result.status),
-            cell(result.count),
-            result.first_goal.clone().unwrap_or_else(|| cell(result.objective)),
-        ];
-        let cost = [cell(result.nodes), cell(result.failures), format!("{:.6}", result.seconds)];
-        let ending = [result.outcome.name().to_owned(), result.complete.to_string()];
-        let cells = start.into_iter().chain(key.varied.iter().map(|varied| as_text(&varied.value)));
-        let cells = cells.chain(answer).chain(cost).chain(ending);
-        let cells = cells.chain([result.checks, result.propagations, result.restarts].map(cell));
-        let words = [&result.engine, &result.message, version, machine, &result.warnings.join("; ")];
-        writer.write_record(cells.chain(words.map(|text| as_text(text))))?;
-    }
-    writer.flush()
 }

@@ -45,9 +45,8 @@ pub fn geometric_interval(groups: &[Vec<f64>]) -> (f64, f64) {
     (quantile(&means, 0.025), quantile(&means, 0.975))
 }
 
-/// The two-sided p-value of Wilcoxon's signed-rank test, given the difference within each pair. Zeros are dropped,
-/// and ties share a rank. It is exact up to 50 pairs.
-pub fn signed_rank_test(differences: &[f64]) -> f64 {
+/// Twice the rank of each difference that is not 0, by its size; and the sum of those for the positive ones.
+fn signed_ranks(differences: &[f64]) -> (Vec<usize>, usize) {
     let mut differences: Vec<f64> =
         differences.iter().copied().filter(|difference| difference.abs() > ROUNDING).collect();
     differences.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
@@ -56,9 +55,21 @@ pub fn signed_rank_test(differences: &[f64]) -> f64 {
     for tied in differences.chunk_by(|a, b| b.abs() - a.abs() <= ROUNDING) {
         ranks.resize(ranks.len() + tied.len(), 2 * ranks.len() + tied.len() + 1);
     }
+    let positive = ranks.iter().zip(&differences).filter(|pair| *pair.1 > 0.0).map(|pair| pair.0).sum();
+    (ranks, positive)
+}
+
+/// Whether the signed-rank test leans towards the positive differences.
+pub(crate) fn leans_positive(differences: &[f64]) -> bool {
+    let (ranks, positive) = signed_ranks(differences);
+    2 * positive > ranks.iter().sum()
+}
+
+/// The two-sided p-value of Wilcoxon's signed-rank test, given the difference within each pair. Zeros are dropped,
+/// and ties share a rank. It is exact up to 50 pairs.
+pub fn signed_rank_test(differences: &[f64]) -> f64 {
+    let (ranks, positive) = signed_ranks(differences);
     let total: usize = ranks.iter().sum();
-    let positive: usize =
-        ranks.iter().zip(&differences).filter(|pair| *pair.1 > 0.0).map(|pair| pair.0).sum();
     let lesser = positive.min(total - positive);
     if ranks.len() > MOST_EXACT {
         let variance = ranks.iter().map(|&rank| (rank as f64).powi(2)).sum::<f64>() / 4.0;
@@ -72,13 +83,13 @@ pub fn signed_rank_test(differences: &[f64]) -> f64 {
     (2.0 * ways.iter().sum::<f64>() / 2f64.powi(ranks.len() as i32)).min(1.0)
 }
 
-/// Holm's correction of `p_values` for their number.
-pub fn holm(p_values: &[f64]) -> Vec<f64> {
+/// Holm's correction of `p_values` for a `family` of so many tests, of which any others are taken to have failed.
+pub fn holm(p_values: &[f64], family: usize) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let (mut corrected, mut greatest) = (vec![0.0; order.len()], 0f64);
     for (place, &test) in order.iter().enumerate() {
-        greatest = greatest.max(p_values[test] * (order.len() - place) as f64);
+        greatest = greatest.max(p_values[test] * (family.max(order.len()) - place) as f64);
         corrected[test] = greatest.min(1.0);
     }
     corrected

@@ -24,6 +24,9 @@ pub fn write_solution<'a>(
             _ = match array.notation.word(value) {
                 _ if array.holes.binary_search(&at).is_ok() => write!(words, " *"),
                 Some(word) => write!(words, " {}", escape(&word)),
+                None if matches!(array.notation, Notation::Decimal(_)) => {
+                    write!(words, " {}", array.notation.show(value))
+                }
                 None => write!(words, " {value}"),
             };
         }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use csp_lab::{Ending, Record, Report};
+use csp_lab::{Record, Report};
 use csp_problem::spelling::counted;
 
 use crate::experiment::{Launcher, Plan, Store, Trial, check_outputs_are_ours};
@@ -17,7 +17,7 @@ const MOST_DISAGREEMENTS_TOLD: usize = 10;
 
 #[derive(Args)]
 pub(super) struct Command {
-    /// A TOML file with [experiment] and [vary]
+    /// A TOML file with [experiment], and [settings.NAME] or [vary]
     file: PathBuf,
     /// The folder for runs.csv, report.html and the plots. A second call does only what is missing there
     #[arg(long, value_name = "DIR")]
@@ -44,12 +44,20 @@ impl Command {
         let launcher = Launcher::new(&plan.folder, self.threads, control)?;
         signals::catch(control)?;
         let status = with_console(control, |console| {
-            let warnings = launcher.rehearse(&self.file.display().to_string(), missing.iter().copied())?;
-            warnings.iter().for_each(|warning| console.warn(warning));
+            let rehearsal = launcher.rehearse(&self.file.display().to_string(), missing.iter().copied())?;
+            if missing.len() == plan.trials.len() {
+                rehearsal.any_can_run?;
+            }
+            rehearsal.warnings.iter().for_each(|warning| console.warn(warning));
             let mut store = earlier.map_or_else(open, Ok)?;
             launcher.run_each(&missing, |_, record| store.save(record))?;
-            let records: Vec<Record> =
-                plan.trials.iter().filter_map(|trial| store.get(trial).cloned()).collect();
+            // Format 1 stored no limit but that of time. The digest vouches that the others were the same.
+            let record = |trial: &Trial| {
+                let mut record = store.get(trial)?.clone();
+                record.setup = record.setup.or_else(|| trial.setup.clone());
+                Some(record)
+            };
+            let records: Vec<Record> = plan.trials.iter().filter_map(record).collect();
             let planned = plan.trials.len();
             conclude(&self.out, &plan.title, &records, planned, planned - missing.len(), console)
         })?;
@@ -83,19 +91,14 @@ pub(super) fn conclude(
     report.files().try_for_each(|(name, text)| replace(&folder.join(name), text.as_bytes()))?;
 
     report.caveats().iter().for_each(|caveat| console.warn(caveat));
-    for ending in [Ending::Crashed, Ending::Error, Ending::OutOfMemory] {
-        let mut failed = records.iter().filter(|record| record.result.outcome == ending);
-        if let Some(first) = failed.next() {
-            let runs = counted(1 + failed.count(), "run");
-            console.tell(format_args!(
-                "warning: {}: {runs}; the first says: {}",
-                ending.name(),
-                first.result.message
-            ));
-        }
-    }
     let (done, planned, page) = (records.len(), counted(planned, "run"), folder.join("report.html"));
     let reused = if reused > 0 { format!(" ({reused} from before)") } else { String::new() };
-    writeln!(console, "{}\n{done} of {planned} done{reused}. See {}", report.ranking(), page.display())?;
+    writeln!(
+        console,
+        "{}\n{}\n{done} of {planned} done{reused}. See {}",
+        report.ranking(),
+        report.verdict(),
+        page.display()
+    )?;
     Ok(u8::from(!disagreements.is_empty()))
 }

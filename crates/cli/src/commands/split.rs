@@ -43,9 +43,10 @@ impl Command {
                     .hint("set keys under [vary]"));
                 }
                 let plan = Plan::of(registry, &document)?;
-                let warnings =
+                let rehearsal =
                     Launcher::new(&plan.folder, None, control)?.rehearse(&plan.title, plan.trials.iter())?;
-                warnings.iter().for_each(|warning| console.warn(warning));
+                rehearsal.any_can_run?;
+                rehearsal.warnings.iter().for_each(|warning| console.warn(warning));
                 (Cut::experiment(registry, &plan, units)?, counted(plan.trials.len(), "run"))
             } else {
                 set_keys(&mut document, &self.set)?;

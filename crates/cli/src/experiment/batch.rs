@@ -7,29 +7,51 @@ use csp_files::Progress;
 use csp_lab::{Ending, Measured, Record};
 use csp_problem::spelling::counted;
 
+use super::process::CLASH;
 use super::{Launcher, Trial};
 use crate::Error;
 
+/// What checking some runs found, short of a mistake.
+pub(crate) struct Rehearsal {
+    pub(crate) warnings: BTreeSet<String>,
+    /// An error if the settings of every one of them clash, so that nothing would come of running them.
+    pub(crate) any_can_run: Result<(), Error>,
+}
+
 impl Launcher<'_> {
-    /// Checks each problem under each setting, so that a mistake comes out before any time is spent. Returns
-    /// the warnings about the problems.
+    /// Checks each problem under each setting, so that a mistake comes out before any time is spent. Settings that only
+    /// can't run together are none: their runs will say so.
     pub(crate) fn rehearse<'t>(
         &self,
         title: &str,
         trials: impl Iterator<Item = &'t Trial>,
-    ) -> Result<BTreeSet<String>, Error> {
+    ) -> Result<Rehearsal, Error> {
         let (mut firsts, mut warnings): (Vec<&Trial>, _) = (trials.collect(), BTreeSet::new());
-        firsts.dedup_by_key(|trial| (&trial.key.problem, &trial.key.varied));
+        firsts.dedup_by_key(|trial| (&trial.key.problem, &trial.key.named, &trial.key.varied));
+        let mut clashes = Vec::new();
         self.launch(&firsts, true, |at, result| {
             let key = &firsts[at].key;
             warnings.extend(result.warnings.iter().map(|warning| format!("{}: {warning}", key.problem)));
-            let varied: String =
-                key.varied.iter().map(|varied| format!(", {} = {}", varied.key, varied.value)).collect();
-            let refusal =
-                || format!("{}\nNothing was run: {title} plans {}{varied}", result.message, key.problem);
-            if result.outcome == Ending::Error { Err(Error::input(refusal())) } else { Ok(()) }
+            if result.outcome != Ending::Error {
+                return Ok(());
+            }
+            let named = key.named.iter().map(|name| format!(", the setting {name}"));
+            let varied: String = named
+                .chain(key.varied.iter().map(|varied| format!(", {} = {}", varied.key, varied.value)))
+                .collect();
+            let refusal = Error::input(format!(
+                "{}\nNothing was run: {title} plans {}{varied}",
+                result.message, key.problem
+            ));
+            if result.status != CLASH {
+                return Err(refusal);
+            }
+            clashes.push(refusal);
+            Ok(())
         })?;
-        Ok(warnings)
+        let any_can_run =
+            clashes.first().filter(|_| clashes.len() == firsts.len()).cloned().map_or(Ok(()), Err);
+        Ok(Rehearsal { warnings, any_can_run })
     }
 
     /// Hands each record to `accept` as it comes, with its place in `trials`. An error calls off the rest. A run that
@@ -48,7 +70,16 @@ impl Launcher<'_> {
                 |at, result| {
                     let (place, trial) = (round[at], trials[round[at]]);
                     places.extend(result.was_killed().then_some(place));
-                    accept(place, Record::new(trial.key.clone(), trial.time_limit, result, &machine))
+                    accept(
+                        place,
+                        Record::new(
+                            trial.key.clone(),
+                            trial.time_limit,
+                            trial.setup.clone(),
+                            result,
+                            &machine,
+                        ),
+                    )
                 },
             )?;
         }
@@ -80,7 +111,9 @@ impl Launcher<'_> {
         };
         show(0);
         let wanted = trials.iter().enumerate().take_while(|_| !control.is_cancelled());
-        let pool = csp_threads::Pool::new(self.threads.min(trials.len()));
+        let widest = trials.iter().map(|trial| trial.threads()).max().unwrap_or(1).max(1);
+        let at_a_time = self.threads.map_or_else(|| (csp_threads::cores() / widest).max(1), usize::from);
+        let pool = csp_threads::Pool::new(at_a_time.min(trials.len()));
         pool.for_each(wanted, |task| run(task).inspect_err(|_| control.cancel()))
     }
 }

@@ -1,8 +1,12 @@
 //! Experiments, in parts that know little of each other: the plan of runs, one run, many, and the stored results.
 
 mod batch;
+mod clock;
+mod digest;
+mod outside;
 mod plan;
 mod process;
+mod settings;
 mod store;
 
 pub(crate) use plan::{Plan, Trial};

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use csp_files::Span;
-use csp_lab::{RunKey, Varied};
+use csp_lab::{RunKey, Setup, Varied};
 use csp_problem::spelling::same_name;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::digest::{digest, digest_file, digest_files, digest_problem};
+use super::outside::Outside;
+use super::settings::Setting;
 use crate::{Document, Error, Key, Registry};
 
 const MOST_RUNS: usize = 1_000_000;
@@ -19,6 +22,7 @@ const MOST_RUNS: usize = 1_000_000;
 struct Tables {
     experiment: IgnoredAny,
     vary: Option<IgnoredAny>,
+    settings: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +47,12 @@ pub(crate) struct Trial {
     pub(crate) time_limit: Option<f64>,
     /// In bytes.
     pub(super) memory_limit: Option<u64>,
+    /// What its record says of it. The units of the first release have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) setup: Option<Setup>,
+    /// The other solver that runs in csp's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) outside: Option<Outside>,
 }
 
 impl Trial {
@@ -52,6 +62,22 @@ impl Trial {
         Self { copy: Some(copy.to_owned()), kind: None, settings, ..self.clone() }
     }
 
+    /// The same run, with only the keys that make the instance.
+    pub(crate) fn without_settings(&self, registry: &Registry) -> Self {
+        let settings = self.settings.iter().filter(|(key, _)| !registry.is_setting(key)).cloned().collect();
+        Self { settings, ..self.clone() }
+    }
+
+    /// How many threads it uses.
+    pub(super) fn threads(&self) -> usize {
+        let named = self.settings.iter().find(|(key, _)| is_key(key, "search.threads"));
+        named.and_then(|(_, count)| count.parse().ok()).unwrap_or(1)
+    }
+
+    pub(super) fn is_cpu_timed(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.is_cpu_timed)
+    }
+
     /// The problem as this run has it, with paths relative to `folder`.
     pub(crate) fn document(&self, registry: &Registry, folder: &Path) -> Result<Document, Error> {
         let mut document = registry
@@ -59,14 +85,16 @@ impl Trial {
         document.working_folder = folder.to_owned();
         let seed = self.key.seed.to_string();
         let fixed = [("search.seed", &*seed), ("search.threads", "1"), ("output.format", "jsonl")];
-        for (key, value) in self.settings.iter().map(|(key, value)| (&**key, &**value)).chain(fixed) {
+        for (key, value) in
+            fixed.into_iter().chain(self.settings.iter().map(|(key, value)| (&**key, &**value)))
+        {
             document.set_from(&format!("{key} = {value}"), key, value)?;
         }
         Ok(document)
     }
 }
 
-/// Every run of an experiment: by problem, then by varied values, then by seed.
+/// Every run of an experiment: by problem, then by setting, then by varied values, then by seed.
 pub(crate) struct Plan {
     /// The name of its file.
     pub(crate) title: String,
@@ -94,8 +122,12 @@ impl Plan {
         let (problems, seeds, mut axes) =
             (problems(file, &folder, &keys.problems)?, seeds(file)?, Vec::new());
         read_axes(file, &"vary".into(), "", &file.get("vary")?, &mut axes)?;
-        let sizes =
-            axes.iter().map(|axis| axis.1.len()).chain([problems.len(), seeds.as_ref().map_or(1, Vec::len)]);
+        let named = Setting::read_all(file, |key| axes.iter().any(|axis| is_key(&axis.0, key)))?;
+        let sizes = axes.iter().map(|axis| axis.1.len()).chain([
+            problems.len(),
+            named.len(),
+            seeds.as_ref().map_or(1, Vec::len),
+        ]);
         if sizes.fold(1, usize::saturating_mul) > MOST_RUNS {
             return Err(
                 file.blame("vary", Error::input(format!("an experiment may have {MOST_RUNS} runs at most")))
@@ -115,44 +147,132 @@ impl Plan {
         let limits: Vec<_> =
             limits.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
 
+        let whole = std::path::absolute(&folder).map_err(Error::input)?;
+        let shared =
+            Shared { registry, file, folder: &whole, kind: keys.kind, limits, memory_limit, seeds, axes };
         let mut trials = Vec::new();
         for problem in problems {
-            let original = registry.open(&folder.join(&problem), keys.kind.as_deref())?;
-            let base = digest(0, format!("{limits:?} {memory_limit:?} {:?}", keys.kind).as_bytes());
+            let original = registry.open(&folder.join(&problem), shared.kind.as_deref())?;
+            let base =
+                digest(0, format!("{:?} {memory_limit:?} {:?}", shared.limits, shared.kind).as_bytes());
             let base = digest_problem(base, &folder.join(&problem));
-            for choice in combinations(&axes) {
-                let set = choice.iter().map(|(key, value)| ((*key).to_owned(), value.to_string()));
-                let settings: Vec<_> = limits.iter().cloned().chain(set).collect();
-                let mut document = original.clone();
-                settings.iter().try_for_each(|(key, value)| {
-                    document.set_from(&format!("{key} = {value}"), key, value)
-                })?;
-                let time_limit =
-                    document.get_if_given::<Span>("search.time_limit")?.map(|span| span.0.as_secs_f64());
-                let own_seed = document.get_if_given("search.seed")?.unwrap_or(0);
-                let state =
-                    choice.iter().fold(base, |state, (key, value)| digest_files(state, key, value, &folder));
-                let varied: Vec<_> = choice.iter().map(|(key, value)| varied(key, value, registry)).collect();
-                for &seed in seeds.as_deref().unwrap_or(&[own_seed]) {
-                    let key = RunKey {
-                        problem: problem.clone(),
-                        digest: format!("{state:016x}"),
-                        seed,
-                        varied: varied.clone(),
-                    };
-                    trials.push(Trial {
-                        key,
-                        copy: None,
-                        kind: keys.kind.clone(),
-                        settings: settings.clone(),
-                        time_limit,
-                        memory_limit,
-                    });
+            for setting in &named {
+                for choice in shared.choices(setting)? {
+                    trials.extend(shared.trials((&problem, &original, base), setting, &choice)?);
                 }
             }
         }
         let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { title, folder, trials })
+    }
+}
+
+/// What all the runs of a plan have in common.
+struct Shared<'a> {
+    registry: &'a Registry,
+    file: &'a Document,
+    folder: &'a Path,
+    kind: Option<String>,
+    limits: Vec<(String, String)>,
+    memory_limit: Option<u64>,
+    seeds: Option<Vec<u64>>,
+    axes: Vec<Axis>,
+}
+
+/// A value for each varied key that applies to a setting.
+type Choice<'a> = Vec<(&'a str, &'a Value)>;
+
+impl Shared<'_> {
+    /// A command is multiplied only by the keys that it has a place for: with any other, it would do the same again.
+    fn choices(&self, setting: &Setting) -> Result<Vec<Choice<'_>>, Error> {
+        let applies = |axis: &&Axis| setting.command.is_none() || setting.mentions(&axis.0);
+        if let Some((key, _)) =
+            self.axes.iter().find(|axis| !applies(axis) && !self.registry.is_setting(&axis.0))
+        {
+            let error = Error::input(format!(
+                "varying {key} changes the problem, but not what this command is given"
+            ));
+            let at =
+                Key::from("settings").child(setting.name.as_deref().unwrap_or_default()).child("command");
+            return Err(self
+                .file
+                .blame(at, error.hint(format!("use {{{key}}} in it, or list each problem as a file"))));
+        }
+        Ok(combinations(self.axes.iter().filter(applies)))
+    }
+
+    /// A run for each seed. The problem comes as its name, its file and the digest of that.
+    fn trials(
+        &self,
+        (problem, original, base): (&str, &Document, u64),
+        setting: &Setting,
+        choice: &Choice,
+    ) -> Result<Vec<Trial>, Error> {
+        let is_csps = |key: &str| setting.command.is_none() || !self.registry.is_setting(key);
+        let set = choice
+            .iter()
+            .filter(|(key, _)| is_csps(key))
+            .map(|(key, value)| ((*key).to_owned(), value.to_string()));
+        let settings: Vec<_> = self.limits.iter().chain(&setting.keys).cloned().chain(set).collect();
+        let mut document = original.clone();
+        settings
+            .iter()
+            .try_for_each(|(key, value)| document.set_from(&format!("{key} = {value}"), key, value))?;
+        let time_limit = document.get_if_given::<Span>("search.time_limit")?.map(|span| span.0.as_secs_f64());
+        let own_seed = document.get_if_given("search.seed")?.unwrap_or(0);
+        let setup = Setup {
+            node_limit: document.get_if_given("search.node_limit")?,
+            memory_limit: self.memory_limit,
+            keys: setting.definition(),
+            is_outside: setting.command.is_some(),
+            is_cpu_timed: setting.name.is_some(),
+        };
+        let state =
+            choice.iter().fold(base, |state, (key, value)| digest_files(state, key, value, self.folder));
+        let state = setup.keys.iter().fold(state, |state, line| digest(state, line.as_bytes()));
+        let varied = |(key, _): &Axis| Varied {
+            key: key.clone(),
+            value: choice.iter().find(|own| own.0 == key).map(|own| label(own.1)).unwrap_or_default(),
+            is_setting: self.registry.is_setting(key),
+        };
+        let varied: Vec<_> = self.axes.iter().map(varied).collect();
+        let trial = |&seed: &u64| {
+            let outside = setting.command.as_ref().map(|words| {
+                let mut places = vec![
+                    ("seed", Some(seed.to_string())),
+                    ("seconds", time_limit.map(|limit| limit.ceil().to_string())),
+                    ("milliseconds", time_limit.map(|limit| (1000.0 * limit).round().to_string())),
+                    ("nodes", setup.node_limit.map(|limit| limit.to_string())),
+                    ("megabytes", self.memory_limit.map(|bytes| (bytes >> 20).to_string())),
+                ];
+                if let Some((name, _)) =
+                    places.iter().find(|place| place.1.is_none() && setting.mentions(place.0))
+                {
+                    let error = Error::input(format!(
+                        "a command has the place {{{name}}}, but there is no such limit"
+                    ));
+                    return Err(self.file.blame("experiment", error));
+                }
+                places.extend(choice.iter().map(|(key, value)| (*key, Some(label(value)))));
+                Ok(Outside::new(words, self.folder, problem, places))
+            });
+            let outside = outside.transpose()?;
+            let state =
+                outside.iter().flat_map(Outside::twins).fold(state, |state, twin| digest_file(state, &twin));
+            let (problem, digest, named) =
+                (problem.to_owned(), format!("{state:016x}"), setting.name.clone());
+            Ok(Trial {
+                key: RunKey { problem, digest, seed, varied: varied.clone(), named },
+                copy: None,
+                kind: self.kind.clone(),
+                settings: settings.clone(),
+                time_limit,
+                memory_limit: self.memory_limit,
+                setup: Some(setup.clone()),
+                outside,
+            })
+        };
+        self.seeds.as_deref().unwrap_or(&[own_seed]).iter().map(trial).collect()
     }
 }
 
@@ -165,12 +285,8 @@ fn label(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn varied(key: &str, value: &Value, registry: &Registry) -> Varied {
-    Varied { key: key.to_owned(), value: label(value), is_setting: registry.is_setting(key) }
-}
-
-fn combinations(axes: &[Axis]) -> Vec<Vec<(&str, &Value)>> {
-    axes.iter().fold(vec![Vec::new()], |starts, (key, values)| {
+fn combinations<'a>(axes: impl Iterator<Item = &'a Axis>) -> Vec<Choice<'a>> {
+    axes.fold(vec![Vec::new()], |starts, (key, values)| {
         let longer =
             |start: Vec<_>| values.iter().map(move |value| [&start[..], &[(&**key, value)]].concat());
         starts.into_iter().flat_map(longer).collect()
@@ -194,7 +310,7 @@ fn read_axes(
             }
             _ if !key.contains('.') => "name the table too, as in \"search.variable_order\"",
             _ if is_key(&key, "search.seed") => "list the seeds as `seeds` under [experiment]",
-            _ if is_key(&key, "search.threads") => "each run of an experiment has one thread",
+            _ if is_key(&key, "search.threads") => "give the threads in a table [settings.NAME]",
             _ if is_key(&key, "output.format") => "an experiment prints no solutions",
             _ if axes.iter().any(|axis| is_key(&axis.0, &key)) => "it is varied twice",
             Value::Array(values) if values.iter().map(label).collect::<HashSet<_>>().len() < values.len() => {
@@ -258,40 +374,4 @@ fn problems(file: &Document, folder: &Path, patterns: &[String]) -> Result<Vec<S
         return Err(file.blame(key, Error::input("there are no problems; name at least one file")));
     }
     Ok(problems.into_iter().collect())
-}
-
-/// FNV-1a, which no release will change.
-fn digest(state: u64, bytes: &[u8]) -> u64 {
-    bytes.iter().fold(state ^ 0xcbf2_9ce4_8422_2325, |state, &byte| {
-        (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
-}
-
-/// Adds a problem's file. For TOML, that is its keys and the files that they name, but not its comments or layout.
-fn digest_problem(state: u64, path: &Path) -> u64 {
-    match Document::read(path).and_then(|document| document.get::<Value>(Key::default())) {
-        Ok(keys) => {
-            let state = digest(state, &serde_json::to_vec(&keys).unwrap_or_default());
-            digest_files(state, "", &keys, path.parent().unwrap_or(path))
-        }
-        Err(_) => digest_file(state, path),
-    }
-}
-
-/// Adds each file that a key `file` names.
-fn digest_files(state: u64, key: &str, value: &Value, folder: &Path) -> u64 {
-    match value {
-        Value::String(path) if key.rsplit('.').next().is_some_and(|name| same_name(name, "file")) => {
-            digest_file(state, &folder.join(path))
-        }
-        Value::Table(table) => {
-            table.iter().fold(state, |state, (key, value)| digest_files(state, key, value, folder))
-        }
-        _ => state,
-    }
-}
-
-/// A file that can't be read is reported when the plan is checked.
-fn digest_file(state: u64, path: &Path) -> u64 {
-    digest(state, &path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default())
 }

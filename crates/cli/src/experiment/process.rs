@@ -12,24 +12,27 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use csp_core::{Stop, Verdict};
-use csp_files::{Event, Question, Request};
-use csp_lab::{Ending, Measured};
+use csp_files::{Event, Question, Request, Standing};
+use csp_lab::{Ending, Measured, Moment, keep_sparse};
 use csp_problem::Goal;
 
-use super::Trial;
-use crate::process::{Console, Watchdog, supervise};
+use super::clock::cpu_seconds;
+use super::{Trial, outside};
+use crate::process::{Console, Watchdog, meanwhile, supervise};
 use crate::{Control, Error, Job, Registry, Report};
 
 /// How long a run may overstay its time limit, in seconds, before it is ended by force.
 const GRACE: f64 = 2.0;
+/// The status of a rehearsal whose settings can't run together.
+pub(super) const CLASH: &str = "clash";
 const MOST_WARNINGS: usize = 10;
 const LONGEST_MESSAGE: usize = 2000;
 
 pub(crate) struct Launcher<'a> {
     program: PathBuf,
     folder: &'a Path,
-    /// How many runs go at a time.
-    pub(super) threads: usize,
+    /// How many runs go at a time, if the user has said.
+    pub(super) threads: Option<NonZeroUsize>,
     pub(super) control: &'a Control,
 }
 
@@ -39,7 +42,6 @@ impl<'a> Launcher<'a> {
         threads: Option<NonZeroUsize>,
         control: &'a Control,
     ) -> Result<Self, Error> {
-        let threads = threads.map_or_else(csp_threads::cores, usize::from);
         Ok(Self { program: crate::process::program().map_err(cant_start)?, folder, threads, control })
     }
 
@@ -57,9 +59,12 @@ impl<'a> Launcher<'a> {
         let request = serde_json::to_string(&(trial, is_rehearsal)).map_err(Error::failure)? + "\n";
         // A child that is already dead is dealt with below.
         leash.iter_mut().for_each(|pipe| _ = pipe.write_all(request.as_bytes()));
+        #[cfg(unix)]
+        let group = rustix::process::Pid::from_child(&child);
         std::thread::spawn(move || sender.send(child.wait_with_output()));
-        let is_overdue =
-            || trial.time_limit.is_some_and(|limit| started.elapsed().as_secs_f64() > limit + GRACE);
+        // The child holds an outside solver to its limit, and then needs time to check the answer.
+        let limit = trial.time_limit.filter(|_| trial.outside.is_none());
+        let is_overdue = || limit.is_some_and(|limit| started.elapsed().as_secs_f64() > limit + GRACE);
         let output = loop {
             match ended.recv_timeout(Duration::from_millis(50)) {
                 Ok(output) => break output.map_err(cant_start)?,
@@ -68,6 +73,11 @@ impl<'a> Launcher<'a> {
                 Err(error) => return Err(Error::failure(error)),
             }
         };
+        #[cfg(unix)]
+        if trial.outside.is_some() && output.status.code().is_none() {
+            // The child was killed before it could end its solver.
+            _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
         // A heuristic of the user's own may have printed too.
         let answer: Option<Measured> = String::from_utf8_lossy(&output.stdout)
             .lines()
@@ -114,27 +124,62 @@ pub(crate) fn serve(registry: &Registry) -> Result<u8, Error> {
     let mut request = String::new();
     io::stdin().read_line(&mut request)?;
     let (trial, is_rehearsal): (Trial, bool) = serde_json::from_str(&request).map_err(Error::input)?;
-    std::thread::spawn(|| {
+    let is_outside = trial.outside.is_some();
+    std::thread::spawn(move || {
         _ = io::copy(&mut io::stdin(), &mut io::sink());
-        std::process::exit(1);
+        if is_outside { outside::abandon() } else { std::process::exit(1) }
     });
-    trial.memory_limit.map_or(Ok(()), limit_memory)?;
+    trial.memory_limit.filter(|_| !is_outside).map_or(Ok(()), limit_memory)?;
     let control = Control::new();
     let job = trial.document(registry, Path::new("")).and_then(|document| Job::new(registry, document));
-    if let Err(error) = job.and_then(|job| perform(&job, is_rehearsal, &control)) {
-        let message = if is_rehearsal { error.to_string() } else { error.brief() };
-        answer(&Measured::failed(Ending::Error, control.elapsed().as_secs_f64(), &message))?;
+    let ran = job.and_then(|job| match &trial.outside {
+        Some(solver) => answer(&outside::perform(solver, &trial, &job, is_rehearsal)?),
+        None => perform(&job, &trial, is_rehearsal, &control),
+    });
+    if let Err(error) = ran {
+        let message = match is_rehearsal {
+            true => error.to_string(),
+            false if error.is_clash() => error.message().to_owned(),
+            false => error.brief(),
+        };
+        let mut failed = Measured::failed(Ending::Error, control.elapsed().as_secs_f64(), &message);
+        if is_rehearsal && error.is_clash() {
+            failed.status = CLASH.to_owned();
+        }
+        answer(&failed)?;
     }
     Ok(0)
 }
 
 /// Runs `job`, and answers after its last puzzle.
-fn perform(job: &Job, is_rehearsal: bool, control: &Control) -> Result<(), Error> {
-    let mut reports = Vec::new();
+fn perform(job: &Job, trial: &Trial, is_rehearsal: bool, control: &Control) -> Result<(), Error> {
+    let cpu = || trial.is_cpu_timed().then(|| cpu_seconds(false)).flatten();
+    let now = || cpu().unwrap_or_else(|| control.elapsed().as_secs_f64());
+    let (mut reports, mut progress) = (Vec::new(), Vec::<Moment>::new());
     let mut sink = |_, event: Event| {
+        let standing = match &event {
+            Event::Improvement(_, standing) | Event::Bound(standing) => *standing,
+            Event::Finished(report) => report.standing(),
+            _ => return Ok(()),
+        };
+        if job.puzzle_count() == 1 {
+            note(&mut progress, &standing, now());
+        }
         let Event::Finished(report) = event else { return Ok(()) };
         reports.push(*report);
-        if reports.len() == job.puzzle_count() { answer(&measure(job, &reports)?) } else { Ok(()) }
+        if reports.len() < job.puzzle_count() {
+            return Ok(());
+        }
+        let mut measured = measure(job, &reports)?;
+        // The search's own clock starts once the problem has been read.
+        let unclocked = if cpu().is_some() { 0.0 } else { (now() - measured.seconds).max(0.0) };
+        measured.seconds = cpu().unwrap_or(measured.seconds);
+        let on_its_clock = |moment: &Moment| Moment {
+            seconds: (moment.seconds - unclocked).clamp(0.0, measured.seconds),
+            ..*moment
+        };
+        measured.progress = progress.iter().map(on_its_clock).collect();
+        answer(&measured)
     };
     let question = if is_rehearsal { Question::Rehearse } else { Question::Solve };
     let request = Request { question, layout: Some(job.layout()) };
@@ -144,8 +189,27 @@ fn perform(job: &Job, is_rehearsal: bool, control: &Control) -> Result<(), Error
         control.cancel();
         job.run(&request, control, &mut sink)
     } else {
-        supervise(job, &request, Watchdog::new(control, job.time_limit()), sink).map(drop)
+        // Several threads use up their CPU time before the clock does.
+        let hold_to_limit = || {
+            if cpu().zip(trial.time_limit).is_some_and(|(used, limit)| used >= limit) {
+                control.cancel();
+            }
+        };
+        let run = || supervise(job, &request, Watchdog::new(control, job.time_limit()), sink).map(drop);
+        if trial.threads() > 1 { meanwhile(Duration::from_millis(10), hold_to_limit, run) } else { run() }
     }
+}
+
+/// Adds `standing` to `progress`, if it is news.
+fn note(progress: &mut Vec<Moment>, standing: &Standing, seconds: f64) {
+    let [objective, bound] = standing.shown().map(|value| value.map(|value| value.to_f64()));
+    if progress.last().map_or((None, None), |last| (last.objective, last.bound)) != (objective, bound) {
+        keep_sparse(progress, Moment { seconds, objective, bound }, |moment| moment.seconds);
+    }
+}
+
+pub(super) fn goal_name(goal: Goal) -> String {
+    if goal == Goal::AllBest { "all-best".to_owned() } else { format!("{goal:?}").to_lowercase() }
 }
 
 fn answer(measured: &Measured) -> Result<(), Error> {
@@ -183,19 +247,18 @@ fn measure(job: &Job, reports: &[Report]) -> Result<Measured, Error> {
         Some(Some(Stop::MemoryLimit)) => Ending::OutOfMemory,
         Some(_) => Ending::Timeout,
     };
-    let goal = match weakest.goal {
-        Goal::AllBest => "all-best".to_owned(),
-        goal => format!("{goal:?}").to_lowercase(),
-    };
     (measured.goal, measured.status, measured.engine) =
-        (goal, weakest.status.to_string(), weakest.engine.clone());
+        (goal_name(weakest.goal), weakest.status.to_string(), weakest.engine.clone());
     measured.complete = reports.iter().all(|report| report.complete);
     measured.count = Some(reports.iter().map(|report| report.count).sum());
     measured.objective = reports.iter().try_fold(0i64, |sum, report| sum.checked_add(report.objective?));
-    measured.first_goal = measured
-        .objective
-        .map(|value| weakest.rank.show(value).to_string())
-        .filter(|_| weakest.rank != csp_problem::Rank::default());
+    measured.bound = reports.iter().try_fold(0i64, |sum, report| sum.checked_add(report.bound?));
+    let shown = |value: Option<i64>| {
+        value
+            .filter(|_| weakest.rank != csp_problem::Rank::default())
+            .map(|value| weakest.rank.show(value).to_string())
+    };
+    (measured.first_goal, measured.first_bound) = (shown(measured.objective), shown(measured.bound));
     measured.is_maximized = weakest.is_maximized;
     measured.nodes = total(|report| report.stats.nodes);
     measured.failures = total(|report| report.stats.failures);

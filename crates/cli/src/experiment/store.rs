@@ -81,7 +81,7 @@ impl Store {
             if !planned.contains(&record.key) {
                 let problem = &record.key.problem;
                 return Err(foreign(format!(
-                    "a run of {problem} that this experiment lacks, or whose files or limits differed"
+                    "a run of {problem} that this experiment lacks, or whose files, limits or setting differed"
                 )));
             }
             records.insert(record.key.clone(), record);

@@ -68,7 +68,10 @@ impl Cut {
             let varied = trial.key.varied.iter().filter(|varied| !varied.is_setting);
             let instance = (&trial.key.problem, varied.collect::<Vec<_>>());
             if !instances.contains_key(&instance) {
-                let (_, portable) = Job::portable(registry, trial.document(registry, &plan.folder)?)?;
+                let (_, portable) = Job::portable(
+                    registry,
+                    trial.without_settings(registry).document(registry, &plan.folder)?,
+                )?;
                 let problem = portable.to_toml()?;
                 let name = name_by_content(&problem, Path::new(PROBLEM));
                 instances

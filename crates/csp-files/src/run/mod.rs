@@ -3,6 +3,7 @@
 //! A [`Job`] runs each puzzle through [`Run::begin`]: its kind may answer by a dedicated method; else the puzzle is
 //! stated as a model, and the generic engine searches it.
 
+mod check;
 mod control;
 mod generate;
 mod generic;
@@ -18,6 +19,7 @@ mod settings;
 mod steps;
 mod written;
 
+pub use check::{Checker, Rejection};
 pub use control::{Control, Progress};
 pub use generate::Generated;
 pub use job::{Job, Question, Request};

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::plot::{Axis, Plot, Point, Style};
-use super::ranking::Contestant;
-use super::runs::{METRICS, Metric, Run};
-use crate::statistics::{mean, quantile, sorted};
+use super::plot::{Axis, Plot, Point, Series, Style};
+use super::problems::anchor;
+use super::ranking::{Comparison, Contestant};
+use super::runs::{METRICS, Metric, Run, SHORTEST};
+use super::{MOST_SERIES, scores};
+use crate::Moment;
+use crate::statistics::{mean, quantile};
 
-/// More lines than this can't be told apart.
-pub(super) const MOST_SERIES: usize = 12;
 const MOST_SCATTERS: usize = 3;
+const MOST_HISTORIES: usize = 12;
 
 pub(super) type Figures = Vec<(String, Plot)>;
 
@@ -17,148 +19,253 @@ fn axis(label: &str, is_logarithmic: bool) -> Axis {
     Axis { label: label.to_owned(), is_logarithmic }
 }
 
-fn solved(contestant: &Contestant, metric: Metric) -> Vec<f64> {
-    sorted(contestant.runs.iter().map(|run| &run.cost).filter(|cost| cost.is_solved).map(metric))
+fn series(name: &str, look: usize, points: Vec<Point>) -> Series {
+    Series { name: name.to_owned(), look, is_bound: false, points }
 }
 
-fn measured((x, y): (f64, f64)) -> Point {
-    Point { x, y, is_measured: true }
+fn labelled(x: f64, y: f64, label: &str) -> Point {
+    Point { x, y, is_measured: true, label: Some(label.to_owned()), anchor: None }
 }
 
-pub(super) fn cactus(ranked: &[Contestant], oracle: &Contestant) -> Figures {
-    let plot = |(unit, metric)| {
-        let shown = ranked.iter().take(MOST_SERIES).chain((ranked.len() > 1).then_some(oracle));
+/// A point that leads to the problem of `run`.
+fn traced(x: f64, y: f64, run: &Run) -> Point {
+    Point { anchor: Some(anchor(run.problem)), ..labelled(x, y, &run.record.key.instance()) }
+}
+
+/// A line for each of `settings` that has the metric. It has a point for each solved run, from the cheapest on, whose
+/// `height` comes from how many are done by then.
+fn staircases<'c>(
+    settings: impl Iterator<Item = &'c Contestant<'c>>,
+    metric: Metric,
+    height: impl Fn(f64) -> f64,
+) -> Vec<Series> {
+    let line = |(look, setting): (usize, &Contestant)| {
+        let mut solved: Vec<_> = setting
+            .values(metric)?
+            .into_iter()
+            .zip(&setting.runs)
+            .filter(|run| run.1.cost.is_solved)
+            .collect();
+        solved.sort_by(|a, b| a.0.total_cmp(&b.0));
         let points =
-            |setting| solved(setting, metric).into_iter().zip((1..).map(f64::from)).map(measured).collect();
-        let series = shown.map(|setting| (setting.name.clone(), points(setting))).collect();
-        let (title, x, y) =
-            (format!("Runs solved within so many {unit}"), axis(unit, true), axis("runs solved", false));
-        (format!("cactus-{unit}"), Plot { title, style: Style::Steps, x, y, series })
+            solved.into_iter().zip(1..).map(|((cost, run), done)| traced(cost, height(f64::from(done)), run));
+        Some(series(&setting.name, look, points.collect()))
     };
-    METRICS.map(plot).into()
+    settings.enumerate().filter_map(line).collect()
 }
 
-pub(super) fn scatter(ranked: &[Contestant]) -> Figures {
+fn with_lines(figures: impl IntoIterator<Item = (String, Plot)>) -> Figures {
+    figures.into_iter().filter(|figure| !figure.1.series.is_empty()).collect()
+}
+
+pub(super) fn cactus(Comparison { ranked, oracle, .. }: &Comparison) -> Figures {
+    with_lines(METRICS.map(|(unit, metric)| {
+        let shown = ranked.iter().take(MOST_SERIES).chain((ranked.len() > 1).then_some(oracle));
+        let (title, series) =
+            (format!("Runs solved within so many {unit}"), staircases(shown, metric, |done| done));
+        let (x, y) = (axis(unit, true), axis("runs solved", false));
+        (format!("cactus-{unit}"), Plot { title, style: Style::Steps, x, y, series, notes: Vec::new() })
+    }))
+}
+
+pub(super) fn scatter(Comparison { ranked, .. }: &Comparison) -> Figures {
     let mut figures = Vec::new();
-    for (other, place) in ranked.iter().skip(1).take(MOST_SCATTERS).zip(2..) {
+    for (look, other) in ranked.iter().enumerate().skip(1).take(MOST_SCATTERS) {
         for (unit, metric) in METRICS {
-            let (title, x, y) = (
-                format!("Rank 1 and rank {place}, in {unit}"),
-                axis(&ranked[0].name, true),
-                axis(&other.name, true),
-            );
-            let point = |(Run { cost: a, .. }, Run { cost: b, .. }): (&Run, &Run)| Point {
-                x: metric(a),
-                y: metric(b),
-                is_measured: a.is_solved && b.is_solved,
+            let (first, place) = (&ranked[0], look + 1);
+            let Some((xs, ys)) = first.values(metric).zip(other.values(metric)) else { continue };
+            let point = |(at, run): (usize, &Run)| Point {
+                is_measured: run.cost.is_solved && other.runs[at].cost.is_solved,
+                ..traced(xs[at], ys[at], run)
             };
-            let points = ranked[0].runs.iter().zip(&other.runs).map(point).collect();
-            let series = vec![("an instance; above the line, rank 1 wins".to_owned(), points)];
-            figures.push((
-                format!("scatter-{place}-{unit}"),
-                Plot { title, style: Style::Scatter, x, y, series },
-            ));
+            let plot = Plot {
+                title: format!("Rank 1 and rank {place}, in {unit}"),
+                style: Style::Scatter,
+                x: axis(&format!("rank 1, {unit}"), true),
+                y: axis(&format!("rank {place}, {unit}"), true),
+                series: vec![series("", look, first.runs.iter().enumerate().map(point).collect())],
+                notes: vec![
+                    format!("Rank 1: {}", first.name),
+                    format!("Rank {place}: {}", other.name),
+                    "Above the line, rank 1 needs less.".to_owned(),
+                ],
+            };
+            figures.push((format!("scatter-{place}-{unit}"), plot));
         }
     }
     figures
 }
 
 /// On logarithmic axes, a heavy tail is a straight line.
-pub(super) fn distributions(ranked: &[Contestant]) -> Figures {
-    let plot = |(unit, metric)| {
-        let points = |setting: &Contestant| {
-            let (total, values) = (setting.runs.len() as f64, solved(setting, metric));
-            let left =
-                values.into_iter().zip(1..).map(|(value, done)| (value, 1.0 - f64::from(done) / total));
-            // The axis has no zero, so the last run ends the line half a run below the others.
-            left.map(|(value, share)| measured((value, share.max(0.5 / total)))).collect()
-        };
+pub(super) fn distributions(Comparison { ranked, oracle, problems, .. }: &Comparison) -> Figures {
+    let total = oracle.runs.len() as f64;
+    if oracle.runs.len() == problems.len() {
+        return Vec::new();
+    }
+    with_lines(METRICS.map(|(unit, metric)| {
+        // The axis has no zero, so the last run ends the line half a run below the others.
         let series =
-            ranked.iter().take(MOST_SERIES).map(|setting| (setting.name.clone(), points(setting))).collect();
+            staircases(ranked.iter().take(MOST_SERIES), metric, |done| (total - done).max(0.5) / total);
         let (title, x, y) =
             (format!("Runs that need more {unit}"), axis(unit, true), axis("share of runs", true));
-        (format!("distribution-{unit}"), Plot { title, style: Style::Steps, x, y, series })
+        (format!("distribution-{unit}"), Plot { title, style: Style::Steps, x, y, series, notes: Vec::new() })
+    }))
+}
+
+/// The objective, or the bound, of `run` as it changed, and up to the run's end.
+fn history(run: &Run, name: &str, value: fn(&Moment) -> Option<f64>) -> Vec<Point> {
+    let point = |moment: &Moment| Some(labelled(moment.seconds.max(100.0 * SHORTEST), value(moment)?, name));
+    let mut points: Vec<Point> = scores::progress(run).iter().filter_map(point).collect();
+    points.dedup_by_key(|point| point.y);
+    let end = points.last().map(|last| Point {
+        x: run.record.result.seconds.max(last.x),
+        label: None,
+        ..last.clone()
+    });
+    points.into_iter().chain(end).collect()
+}
+
+/// The objective and the bound over time, under the first seed of the problems that took longest.
+pub(super) fn histories(comparison: &Comparison) -> Figures {
+    let firsts = comparison.problems.iter().map(|range| range.start);
+    let mut places: Vec<usize> =
+        firsts.filter(|&at| comparison.rivals(at).any(|run| run.merit().is_some())).collect();
+    let time = |at: usize| comparison.rivals(at).map(|run| run.cost.seconds).sum::<f64>();
+    places.sort_by(|&a, &b| time(b).total_cmp(&time(a)));
+    let plot = |(&at, place): (&usize, usize)| {
+        let mut lines = Vec::new();
+        for (look, setting) in comparison.ranked.iter().take(MOST_SERIES).enumerate() {
+            let (run, name) = (&setting.runs[at], &setting.name);
+            let objectives = history(run, name, |moment| moment.objective);
+            let bounds = history(run, name, |moment| moment.bound)
+                .into_iter()
+                .map(|point| Point { label: None, ..point });
+            let name = if objectives.is_empty() { format!("{name} (no solution)") } else { name.clone() };
+            lines.extend([
+                series(&name, look, objectives),
+                Series { is_bound: true, ..series("", look, bounds.collect()) },
+            ]);
+        }
+        let (title, x, y) = (comparison.name(&(at..at + 1)), axis("seconds", true), axis("objective", false));
+        let notes = vec!["A dotted line is the bound of its colour's setting.".to_owned()];
+        (
+            format!("progress-{place}-objective"),
+            Plot { title, style: Style::Steps, x, y, series: lines, notes },
+        )
     };
-    METRICS.map(plot).into()
+    places.iter().take(MOST_HISTORIES).zip(1..).map(plot).collect()
 }
 
 /// The runs of one setting, in groups by the value of a varied key, from the least value up.
 type Line<'a> = (String, Vec<(f64, Vec<&'a Run<'a>>)>);
 
+/// Runs, each with the value of a varied key.
+type Placed<'a> = Vec<(f64, &'a Run<'a>)>;
+
 /// A line for each of the best settings, if the values in `column` are numbers, and several.
-fn lines<'a>(runs: &'a [Run<'a>], column: usize, ranked: &[Contestant]) -> Option<Vec<Line<'a>>> {
-    let mut settings = BTreeMap::<String, Vec<(f64, &Run)>>::new();
-    for run in runs {
+fn lines<'a>(ranked: &'a [Contestant<'a>], column: usize) -> Option<Vec<Line<'a>>> {
+    let mut settings = BTreeMap::<String, (usize, Vec<(f64, &Run)>)>::new();
+    for (rank, run) in
+        ranked.iter().enumerate().flat_map(|(rank, each)| each.runs.iter().map(move |run| (rank, run)))
+    {
         let varied = run.record.key.varied.get(column)?;
-        let x = varied.value.parse().ok().filter(|x: &f64| x.is_finite())?;
-        settings.entry(run.record.key.setting(&varied.key)).or_default().push((x, run));
+        if !(run.record.is_outside() && varied.value.is_empty()) {
+            let x = varied.value.parse().ok().filter(|x: &f64| x.is_finite())?;
+            settings
+                .entry(run.record.key.setting(&varied.key))
+                .or_insert((rank, Vec::new()))
+                .1
+                .push((x, run));
+        }
     }
-    let line = |(name, mut points): (String, Vec<(f64, &'a Run<'a>)>)| {
+    let mut settings = Vec::from_iter(settings);
+    settings.sort_by_key(|(_, (rank, _))| *rank);
+    let line = |(name, (_, mut points)): (String, (usize, Placed<'a>))| {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let group = |same: &[(f64, &'a Run<'a>)]| (same[0].0, same.iter().map(|point| point.1).collect());
         (name, points.chunk_by(|a, b| a.0 == b.0).map(group).collect())
     };
-    let mut lines: Vec<Line> = settings.into_iter().map(line).collect();
-    lines.sort_by_cached_key(|(_, groups)| {
-        let setting = groups[0].1[0].record.key.setting("");
-        ranked.iter().position(|contestant| contestant.name == setting)
-    });
-    lines.truncate(MOST_SERIES);
+    let lines: Vec<Line> = settings.into_iter().take(MOST_SERIES).map(line).collect();
     lines.iter().any(|line| line.1.len() > 1).then_some(lines)
 }
 
-fn par2(x: f64, runs: &[&Run]) -> Point {
-    let y = mean(&runs.iter().map(|run| run.cost.seconds).collect::<Vec<_>>());
-    Point { x, y, is_measured: runs.iter().all(|run| run.cost.is_solved) }
+/// A height, and whether it is a measurement.
+type Height = fn(&[&Run]) -> Option<(f64, bool)>;
+
+fn par2(runs: &[&Run]) -> Option<(f64, bool)> {
+    let seconds = mean(&runs.iter().map(|run| run.cost.seconds).collect::<Vec<_>>());
+    Some((seconds, runs.iter().all(|run| run.cost.is_solved)))
 }
 
 /// It is a measurement only if it would be the same however long the unsolved runs had gone on.
-fn median_nodes(x: f64, runs: &[&Run]) -> Point {
-    let median = |nodes: fn(&&Run) -> f64| quantile(&runs.iter().map(nodes).collect::<Vec<_>>(), 0.5);
-    let y = median(|run| run.cost.nodes);
-    Point { x, y, is_measured: y == median(|run| if run.cost.is_solved { run.cost.nodes } else { f64::MAX }) }
+fn median_nodes(runs: &[&Run]) -> Option<(f64, bool)> {
+    let median = |nodes: fn(&&Run) -> Option<f64>| {
+        Some(quantile(&runs.iter().map(nodes).collect::<Option<Vec<_>>>()?, 0.5))
+    };
+    let nodes = median(|run| run.cost.nodes)?;
+    Some((
+        nodes,
+        Some(nodes) == median(|run| if run.cost.is_solved { run.cost.nodes } else { Some(f64::MAX) }),
+    ))
 }
 
 /// The share of runs that found a solution. If some stayed undecided, also the share that may have one.
-fn shares((name, groups): &Line) -> Vec<(String, Vec<Point>)> {
+fn shares((look, (name, groups)): (usize, &Line)) -> Vec<Series> {
     let share = |counts: fn(&str) -> bool| -> Vec<Point> {
         let point = |(x, runs): &(f64, Vec<&Run>)| {
             let counted = runs.iter().filter(|run| counts(&run.record.result.status)).count();
-            measured((*x, counted as f64 / runs.len() as f64))
+            labelled(*x, counted as f64 / runs.len() as f64, name)
         };
         groups.iter().map(point).collect()
     };
     let least = share(|status| matches!(status, "satisfiable" | "optimal"));
     let most = share(|status| status != "unsatisfiable");
     if least == most {
-        return vec![(name.clone(), least)];
+        return vec![series(name, look, least)];
     }
-    vec![(format!("at least: {name}"), least), (format!("at most, with the undecided: {name}"), most)]
+    let most =
+        Series { is_bound: true, ..series(&format!("at most, with the undecided: {name}"), look, most) };
+    vec![series(&format!("at least: {name}"), look, least), most]
 }
 
 /// For each varied key whose values are numbers: the cost, and the share of instances that have a solution.
-pub(super) fn curves(runs: &[Run], ranked: &[Contestant]) -> Figures {
+pub(super) fn curves(Comparison { ranked, oracle, .. }: &Comparison) -> Figures {
     let mut figures = Vec::new();
-    for (column, varied) in runs.iter().take(1).flat_map(|run| run.record.key.varied.iter().enumerate()) {
-        let Some(lines) = lines(runs, column, ranked) else { continue };
+    let is_any_refuted =
+        ranked.iter().flat_map(|each| &each.runs).any(|run| run.record.result.status == "unsatisfiable");
+    for (column, varied) in
+        oracle.runs.iter().take(1).flat_map(|run| run.record.key.varied.iter().enumerate())
+    {
+        let Some(lines) = lines(ranked, column) else { continue };
         let mut add = |stem: &str, y: Axis, series| {
             let (title, x) = (format!("By {}: {}", varied.key, y.label), axis(&varied.key, false));
-            figures.push((
-                format!("curve-{}-{stem}", column + 1),
-                Plot { title, style: Style::Curve, x, y, series },
-            ));
+            let plot = Plot { title, style: Style::Curve, x, y, series, notes: Vec::new() };
+            figures.push((format!("curve-{}-{stem}", column + 1), plot));
         };
-        let series = |point: fn(f64, &[&Run]) -> Point| {
-            let line = |(name, groups): &Line| {
-                (name.clone(), groups.iter().map(|(x, runs)| point(*x, runs)).collect())
+        let curves = |height: Height| {
+            let line = |(look, (name, groups)): (usize, &Line)| {
+                let point = |(x, runs): &(f64, Vec<&Run>)| {
+                    let ((y, is_measured), label) = (height(runs)?, format!("{name}, {} = {x}", varied.key));
+                    let is_one_problem = runs.iter().all(|run| run.problem == runs[0].problem);
+                    Some(Point {
+                        is_measured,
+                        anchor: is_one_problem.then(|| anchor(runs[0].problem)),
+                        ..labelled(*x, y, &label)
+                    })
+                };
+                Some(series(name, look, groups.iter().map(point).collect::<Option<_>>()?))
             };
-            lines.iter().map(line).collect()
+            lines.iter().enumerate().filter_map(line).collect()
         };
-        add("seconds", axis("PAR-2 seconds", true), series(par2));
-        add("nodes", axis("median nodes", true), series(median_nodes));
-        if !varied.is_setting && runs.iter().any(|run| run.record.result.status == "unsatisfiable") {
-            add("satisfiable", axis("share satisfiable", false), lines.iter().flat_map(shares).collect());
+        add("seconds", axis("PAR-2 seconds", true), curves(par2));
+        add("nodes", axis("median nodes", true), curves(median_nodes));
+        if !varied.is_setting && is_any_refuted {
+            add(
+                "satisfiable",
+                axis("share satisfiable", false),
+                lines.iter().enumerate().flat_map(shares).collect(),
+            );
         }
     }
-    figures
+    with_lines(figures)
 }
