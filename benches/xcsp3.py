@@ -38,6 +38,8 @@ def check(jar: Path, instance: Path, output: str) -> str:
         return "-"
     command = ["java", "-XX:TieredStopAtLevel=1", "-Xss64m", "-cp", str(jar), CHECKER, str(instance)]
     said = subprocess.run(command, input=answer, capture_output=True, text=True, check=False).stdout
+    if "Missing Implementation" in said:
+        return "beyond the checker"
     return "accepted" if re.search(r"^OK\b", said, re.MULTILINE) else "REJECTED"
 
 

@@ -130,7 +130,7 @@ fn the_contributing_page_names_what_exists() {
 
 #[test]
 fn the_pages_of_the_laboratory_run() {
-    ["docs/heuristics.md", "docs/experiments.md"].into_iter().for_each(run);
+    ["docs/heuristics.md", "docs/experiments.md", "docs/xcsp3.md"].into_iter().for_each(run);
 }
 
 #[test]
