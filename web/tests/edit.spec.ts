@@ -88,6 +88,29 @@ test("a sheet from the disk is read as the command reads it", async ({ page }) =
   await expect(page.locator(".summary")).toHaveText("Objective 3 (optimal)");
 });
 
+test("a long list is counted whole and shown in part", async ({ page }) => {
+  await model(page, queens(10, "[search]\ngoal = 'all'"));
+  await press(page, "Run");
+  await expect(page.locator(".summary")).toHaveText("724 solutions");
+  await expect(page.locator(".solutions figure")).toHaveCount(200);
+  await expect(page.getByText("Only the first 200 results")).toBeVisible();
+});
+
+test("FlatZinc, and a file of several puzzles, give the command's answers", async ({ page }) => {
+  await page.goto("#edit");
+  for (const name of ["model.fzn", "grids.sdm"]) {
+    await upload(page, { [name]: readFileSync(join(ROOT, "tests/files", name)) });
+    await expect(page.getByLabel("Problem")).toHaveValue(name);
+    await press(page, "Run");
+    await expect(status(page)).toContainText("Finished");
+    const shown = [
+      ...(await page.locator(".solutions figure pre").allTextContents()),
+      ...(await page.locator(".summary").allTextContents()),
+    ];
+    expect(shown.join("\n\n")).toBe(csp("solve", `tests/files/${name}`, "--threads", "1").trimEnd());
+  }
+});
+
 test("no solution can be explained", async ({ page }) => {
   await model(page, queens(8, "queens = [[0, 0], [1, 2]]"));
   await press(page, "Run");

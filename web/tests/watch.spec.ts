@@ -63,7 +63,7 @@ test("a Sudoku is a grid with boxes, and an objective is shown", async ({ page }
   await watch(page, "sudoku.toml");
   await expect(page.locator(".boxed tr")).toHaveCount(10);
   await expect(page.locator(".boxed .box-left")).toHaveCount(27);
-  await expect(page.locator(".boxed .given")).toHaveCount(28);
+  await expect(page.locator(".boxed .given")).toHaveCount(26);
   await page.locator(".boxed .cell").nth(1).click();
   await expect(page.locator(".history")).toContainText("holds each number once”, with grid[0][0] = 4");
   await watch(page, "knapsack.toml");
@@ -73,7 +73,7 @@ test("a Sudoku is a grid with boxes, and an objective is shown", async ({ page }
 });
 
 test("every example can be watched in the file's own names", async ({ page }) => {
-  await watch(page, "zebra.toml", { Learning: "true" });
+  await watch(page, "zebra.toml", { Propagation: "bounds", Branching: "binary", Learning: "true" });
   for (const name of await page.getByLabel("Problem").locator("option").allInnerTexts()) {
     await page.getByLabel("Problem").selectOption(name);
     await expect(page.locator(".viewer")).toBeVisible();

@@ -12,10 +12,11 @@ use serde_json::json;
 use crate::post;
 use crate::problem::Problem;
 
-/// The most solutions and reports that the page gets, and the most text of each.
+/// The page lays out all that it gets, so it gets only so many solutions and reports, and so much of them.
 const MOST_SHOWN: usize = 200;
+const MOST_SHOWN_BYTES: usize = 2 << 20;
 const LONGEST_TEXT: usize = 100_000;
-const LARGEST_PICTURE: usize = 4 << 20;
+const LARGEST_PICTURE: usize = 1 << 20;
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
 fn render(job: &Job, format: Format, puzzle: usize, events: &[Event]) -> Option<String> {
@@ -46,6 +47,8 @@ struct Reporter<'a> {
     job: &'a Job,
     control: Control,
     shown: usize,
+    shown_bytes: usize,
+    is_full: bool,
     solutions: u64,
     last: Option<Solution>,
     /// What the page has yet to hear of.
@@ -58,27 +61,41 @@ impl<'a> Reporter<'a> {
     fn new(job: &'a Job) -> Self {
         job.warnings().iter().for_each(|text| post(&json!({ "kind": "warning", "text": text })));
         let (control, next_news) = (Control::new(), Duration::ZERO);
-        Self { job, control, shown: 0, solutions: 0, last: None, better: None, standing: None, next_news }
+        Self {
+            job,
+            control,
+            shown: 0,
+            shown_bytes: 0,
+            is_full: false,
+            solutions: 0,
+            last: None,
+            better: None,
+            standing: None,
+            next_news,
+        }
     }
 
-    fn show(&self, kind: &str, puzzle: usize, solution: Solution) {
+    /// Returns how many bytes that took.
+    fn show(&self, kind: &str, puzzle: usize, solution: Solution) -> usize {
         let events =
             [Event::Solution(solution), Event::Finished(Box::new(Report::new(Goal::First, "", 1, false)))];
-        let text = render(self.job, Format::Text, puzzle, &events[..1]).unwrap_or_default();
+        let text = shortened(&render(self.job, Format::Text, puzzle, &events[..1]).unwrap_or_default());
         let picture =
             (self.job.puzzle_count() == 1).then(|| render(self.job, Format::Svg, puzzle, &events)).flatten();
         // A sheet of no pictures has no group.
         let picture = picture.filter(|svg| svg.contains("<g") && svg.len() <= LARGEST_PICTURE);
-        post(&json!({ "kind": kind, "text": shortened(&text), "picture": picture }));
+        post(&json!({ "kind": kind, "text": text, "picture": picture }));
+        text.len() + picture.map_or(0, |svg| svg.len())
     }
 
     fn has_room(&mut self) -> bool {
-        self.shown += 1;
-        if self.shown == MOST_SHOWN + 1 {
-            let text = format!("Only the first {MOST_SHOWN} results are shown.");
+        if !self.is_full && (self.shown == MOST_SHOWN || self.shown_bytes > MOST_SHOWN_BYTES) {
+            self.is_full = true;
+            let text = format!("Only the first {} results are shown.", self.shown);
             post(&json!({ "kind": "warning", "text": text }));
         }
-        self.shown <= MOST_SHOWN
+        self.shown += 1;
+        !self.is_full
     }
 
     fn take(&mut self, puzzle: usize, event: Event) {
@@ -91,7 +108,7 @@ impl<'a> Reporter<'a> {
                 (self.better, self.solutions) = (None, self.solutions + 1);
                 if self.has_room() {
                     self.last = Some(solution.clone());
-                    self.show("solution", puzzle, solution);
+                    self.shown_bytes += self.show("solution", puzzle, solution);
                 }
             }
             Event::Finished(report) => {
@@ -103,7 +120,7 @@ impl<'a> Reporter<'a> {
                         "kind": "report",
                         "summary": summary(self.job, puzzle, self.last.take(), &report),
                         "status": report.status.to_string(),
-                    "isAlone": self.job.puzzle_count() == 1,
+                        "isAlone": self.job.puzzle_count() == 1,
                     }));
                 }
             }
@@ -124,14 +141,13 @@ impl<'a> Reporter<'a> {
         if self.control.elapsed() < self.next_news {
             return;
         }
-        if let Some((puzzle, better)) = self.better.take() {
-            self.show("better", puzzle, better);
-        }
+        let bytes = self.better.take().map_or(0, |(puzzle, better)| self.show("better", puzzle, better));
         self.tell_standing();
         let progress = self.control.progress();
         let count = progress.count.max(self.solutions.into()).to_string();
         post(&json!({ "kind": "progress", "count": count, "nodes": progress.nodes }));
-        self.next_news = self.control.elapsed() + NEWS_INTERVAL;
+        // A large picture takes the page a while to draw.
+        self.next_news = self.control.elapsed() + NEWS_INTERVAL + Duration::from_micros(bytes as u64);
     }
 
     fn run_at_once(mut self, question: Question) -> Result<(), Error> {

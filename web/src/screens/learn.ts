@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { button, type Child, counted, html, labelled, range, replace, select } from "../dom";
 import type { Problem } from "../engine/protocol";
-import { SIDES } from "../site/schemas";
+import { type Link, SIDES } from "../site/schemas";
 import { LiveSearch } from "../site/search";
 import { asKeys, settingsOf } from "../site/settings";
 import { load, save } from "../site/store";
@@ -23,8 +23,8 @@ function problemOf(lesson: Lesson, n: number): Problem {
   return { files, settings: asKeys(settingsOf(lesson.settings)) };
 }
 
-export function open(): Screen {
-  let step = load("lesson", v.picklist(range(LESSONS.length))) ?? 0;
+export function open(link: Link): Screen {
+  let step = Math.min(link.lesson ?? load("lesson", v.picklist(range(LESSONS.length))) ?? 0, LESSONS.length - 1);
   const [text, sizes, earlier] = [html("div", { class: "prose" }), html("span"), html("span", { class: "earlier" })];
   const search = new LiveSearch({ room: ROOM, isEager: true });
   // The step before runs too, unseen, for its count.
@@ -93,7 +93,7 @@ export function open(): Screen {
       search.element,
       onward,
     ),
-    share: () => ({}),
+    share: () => ({ lesson: step }),
     close: () => [search, rival].forEach((own) => own.stop()),
   };
 }

@@ -35,6 +35,7 @@ export type Settings = v.InferOutput<typeof SettingsSchema>;
 
 export const LinkSchema = v.object({
   board: v.optional(BoardSchema),
+  lesson: v.optional(between(0, 100)),
   project: v.optional(v.object({ name, files })),
   watch: v.optional(SettingsSchema),
   compare: v.optional(v.tuple([SettingsSchema, SettingsSchema])),

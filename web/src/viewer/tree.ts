@@ -4,7 +4,7 @@ import { html, replace, svg } from "../dom";
 import type { Position } from "./position";
 import { type Details, firstWhere } from "./trace";
 
-const HEIGHT = 372;
+const HEIGHT = 384;
 const MARKS = { open: "", failure: "✗", solution: "✓", improvement: "✓", repeat: "○" };
 const SYMBOLS = { root: "", restart: "↻", branch: "", jump: "" };
 /** The least and the most pixels from one column, or one row, to the next. */
@@ -53,9 +53,9 @@ export class TreeView {
     const gutter = width < 480 ? 76 : 104;
     const [allColumns, allRows] = [columns[trace.length - 1] + 1, trace.deepest + 1];
     const across = clamp((width - gutter - 8) / allColumns, COLUMN[0], COLUMN[1]);
-    const down = clamp((HEIGHT - 12) / allRows, ROW[0], ROW[1]);
+    const down = clamp((HEIGHT - 24) / allRows, ROW[0], ROW[1]);
     const columnCount = Math.max(1, Math.floor((width - gutter - 8) / across + 0.01));
-    const rowCount = Math.floor((HEIGHT - 12) / down + 0.01);
+    const rowCount = Math.floor((HEIGHT - 24) / down + 0.01);
     this.left = follow(this.left, columns[current], columnCount, allColumns);
     this.top = follow(this.top, depths[current], rowCount, allRows);
     const [right, bottom] = [this.left + columnCount - 1, this.top + rowCount - 1];
