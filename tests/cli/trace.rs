@@ -203,7 +203,10 @@ fn what_a_helper_removes_is_put_down_to_its_rule() {
     let reasons: Vec<_> = tree.nodes[0].removals.iter().map(|removal| &*removal.1).collect();
     assert!(reasons.len() >= 3 && reasons.iter().all(|&reason| reason == "“area”"), "{reasons:?}");
     assert_eq!(tree.nodes.last().unwrap().extras["best"], "1.5");
-    // These modes branch on helpers too.
+    let knapsack = Tree::of(&std::fs::read_to_string("examples/knapsack.toml").unwrap(), "");
+    let mut removals = knapsack.nodes.iter().flat_map(|node| &node.removals);
+    assert!(removals.any(|removal| removal.1 == "the bound on the objective"));
+    // Forward checking branches on helpers too.
     let atoms: Vec<_> = Tree::of(file, "search.propagation=forward-checking")
         .nodes
         .into_iter()

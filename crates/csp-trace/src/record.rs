@@ -14,7 +14,7 @@ use crate::wording::Wording;
 const FIRST_TEXTS: [&str; 6] = [
     "the choice",
     "the clause just learned",
-    "the need to beat the best solution",
+    "the bound on the objective",
     "the part of the search that is finished",
     "a trial that led to a conflict",
     "reasoning over several rules",
@@ -161,6 +161,7 @@ impl Trace {
 
     fn reason(&mut self, remover: &Remover) -> u32 {
         match remover {
+            Remover::Constraint(id) if self.best.is_some() && self.wording.defines_objective(*id) => BOUND,
             Remover::Constraint(id) => self.rule_texts.get(id).copied().unwrap_or_else(|| {
                 let text = self.text(format!("“{}”", self.wording.rule(*id)));
                 *self.rule_texts.entry(*id).or_insert(text)

@@ -9,6 +9,9 @@ use csp_core::{Comparison, ConstraintId, Form, IntVar, Model};
 use csp_problem::Problem;
 use rustc_hash::FxHashMap;
 
+/// The name of what only defines the objective.
+pub(crate) const OBJECTIVE: &str = "the objective";
+
 pub(crate) struct Rules {
     names: FxHashMap<ConstraintId, Arc<str>>,
     /// By the index of the helper.
@@ -57,7 +60,7 @@ impl Rules {
             note_user(&mut users, &[rule.is_broken.var(), rule.cost.0], &rule.name.as_str().into());
         }
         if let Some(objective) = model.objective() {
-            users.entry(objective.var().index()).or_insert("the objective".into());
+            users.entry(objective.var().index()).or_insert(OBJECTIVE.into());
         }
         let mut definitions = FxHashMap::default();
         let unnamed: Vec<_> = model.constraints().filter(|id| !names.contains_key(id)).collect();

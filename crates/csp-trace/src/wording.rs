@@ -6,7 +6,7 @@ use csp_core::{Atom, Comparison, Constraint, ConstraintId, Form, IntVar, Model, 
 use csp_problem::{Array, Notation, Problem, Rank};
 use rustc_hash::FxHashMap;
 
-use crate::rules::Rules;
+use crate::rules::{OBJECTIVE, Rules};
 
 /// How many helpers deep an expression is spelt out, and how many items of a list in it.
 const DEEPEST: usize = 3;
@@ -92,6 +92,10 @@ impl Wording {
     /// The name of the rule that a constraint is part of, or else what it says.
     pub(crate) fn rule(&self, id: ConstraintId) -> String {
         self.rules.name(id).map_or_else(|| self.constraint(&**self.model.constraint(id), 1), str::to_owned)
+    }
+
+    pub(crate) fn defines_objective(&self, id: ConstraintId) -> bool {
+        self.rules.name(id) == Some(OBJECTIVE)
     }
 
     pub(crate) fn atom(&self, atom: Atom) -> String {

@@ -138,7 +138,8 @@ class Edit implements Screen {
       this.show(own);
       this.editor.goTo(fault);
     };
-    const text = html("pre", { class: "fault", tabindex: 0 }, `error: ${fault.text}`);
+    const words = fault.position && [`${fault.position.join(":")}: ${fault.message}`, fault.advice].join("\n");
+    const text = html("pre", { class: "fault", tabindex: 0 }, words ?? fault.text);
     replace(this.faultView, [text, file && button(`Go to line ${line} of ${file.name}`, visit(file))]);
   }
 

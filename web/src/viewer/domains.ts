@@ -2,7 +2,7 @@
 
 import { type Child, counted, html, range, replace } from "../dom";
 import { boardLegend, drawBoard, WIDEST_BOARD } from "./board";
-import type { VariableArray } from "./format";
+import type { Variable, VariableArray } from "./format";
 import type { Position } from "./position";
 import { each, has, only, size, spell, type Values, without, word } from "./values";
 
@@ -10,12 +10,14 @@ import { each, has, only, size, spell, type Values, without, word } from "./valu
 const MOST_LISTED = 10n;
 const TRUTHS: Partial<Record<string, string>> = { true: "■", false: "–" };
 
+const isTruth = ({ words }: Variable): boolean => words[0] === "false" || words[1] === "true";
+
 function contents(position: Position, place: number, boxes: VariableArray["boxes"]): Child[] {
   const variable = position.trace.header.variables[place];
   const domain = position.domains[place];
   const before: Values = position.frame.before.get(place) ?? domain;
   const value = only(domain);
-  const isBoolean = variable.words[0] === "false" || variable.words[1] === "true";
+  const isBoolean = isTruth(variable);
   if (value !== undefined) return [(isBoolean && TRUTHS[word(value, variable)]) || word(value, variable)];
   if (isBoolean && domain.length > 0) return ["?"];
   const mark = (own: bigint): HTMLElement => html(has(domain, own) ? "span" : "del", {}, word(own, variable));
@@ -23,7 +25,8 @@ function contents(position: Position, place: number, boxes: VariableArray["boxes
     const marks = [...each(position.initial[place])].map((own) => (has(before, own) ? mark(own) : html("span")));
     return [html("span", { class: `pencil across-${Math.min(4, boxes[1])}` }, ...marks)];
   }
-  if (size(position.initial[place]) <= MOST_LISTED) return [...each(before)].flatMap((own) => [mark(own), " "]);
+  if (size(position.initial[place]) <= MOST_LISTED)
+    return [...each(before)].flatMap((own, at) => [at > 0 && ", ", mark(own)]);
   return [
     spell(domain, variable),
     before !== domain && html("del", { class: "wide" }, spell(without(before, domain), variable)),
@@ -80,7 +83,7 @@ function list(position: Position, { first, count }: VariableArray): HTMLElement[
   );
 }
 
-function legend(): HTMLElement {
+function legend(hasTruths: boolean): HTMLElement {
   const sample = (classes: string, text: string): HTMLElement => html("span", { class: `cell ${classes}` }, text);
   const samples = ["given", "chosen", "forced"].map((standing) => sample(standing, standing));
   return html(
@@ -90,11 +93,12 @@ function legend(): HTMLElement {
     sample("changed", "narrowed now"),
     html("del", {}, "just removed"),
     sample("blamed", "in the conflict"),
+    hasTruths && "■ true, – false, ? either",
   );
 }
 
 export function drawDomains(element: HTMLElement, position: Position): void {
-  const { board, arrays, hiddenVariables } = position.trace.header;
+  const { board, arrays, variables, hiddenVariables } = position.trace.header;
   const side = board !== null && board <= WIDEST_BOARD ? board : 0;
   const others = arrays.filter((array) => array.first + array.count > side);
   const [flat, deep] = [
@@ -105,7 +109,7 @@ export function drawDomains(element: HTMLElement, position: Position): void {
     ...(side > 0 ? [drawBoard(position, side), boardLegend()] : []),
     ...deep.flatMap((array) => grids(position, array)),
     flat.length > 0 && html("div", { class: "variables" }, ...flat.flatMap((array) => list(position, array))),
-    others.length > 0 && legend(),
+    others.length > 0 && legend(variables.some(isTruth)),
     hiddenVariables > 0 && html("p", {}, `${counted(hiddenVariables, "more variable")} can't be shown.`),
   ]);
 }

@@ -14,6 +14,10 @@ const ROW = [40, 64];
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 const clipped = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
+/** Names in an array differ at their end, so that is kept. */
+const abridged = (name: string, most: number): string =>
+  name.length > most ? `${name.slice(0, 3)}…${name.slice(4 - most)}` : name;
+
 /** Where a window of `count` out of `total` starts, once it has moved no more than it must to show `at` with a margin. */
 function follow(start: number, at: number, count: number, total: number): number {
   const margin = Math.floor(count / 4);
@@ -50,7 +54,7 @@ export class TreeView {
     const { columns, depths, parents } = trace;
     const current = position.frame.node;
     const width = this.element.clientWidth;
-    const gutter = width < 480 ? 76 : 104;
+    const gutter = clamp(width / 5, 76, 150);
     const [allColumns, allRows] = [columns[trace.length - 1] + 1, trace.deepest + 1];
     const across = clamp((width - gutter - 8) / allColumns, COLUMN[0], COLUMN[1]);
     const down = clamp((HEIGHT - 24) / allRows, ROW[0], ROW[1]);
@@ -100,7 +104,7 @@ export class TreeView {
       edges.push(svg("path", { d: `M${x(from)} ${y(from)}Q${bend} ${x(to)} ${y(to)}`, class: "edge leap" }));
     }
     const names = path.slice(this.top, bottom + 1).map(({ node, details }) => {
-      const name = clipped(details.atom?.subject ?? details.kind, Math.floor(gutter / 7));
+      const name = abridged(details.atom?.subject ?? details.kind, Math.floor(gutter / 7));
       return svg("text", { x: 4, y: y(node) + 4, class: "level" }, name);
     });
     replace(this.drawing, [...edges, ...names, ...marks]);
