@@ -229,6 +229,16 @@ fn the_clauses_of_a_job_shop_speak_of_its_starts() {
 }
 
 #[test]
+fn no_format_loses_its_objective_by_being_traced() {
+    let folder = Folder::with(&[("model.fzn", "var 1..3: x :: output_var; solve maximize x;")]);
+    folder.write("golomb.xml", &std::fs::read_to_string("examples/golomb.xml").unwrap());
+    for (file, optimum) in [("model.fzn", 3), ("golomb.xml", 6)] {
+        let said = folder.run(&["solve", file, "--trace", "tree.html"], 0);
+        assert!(said.contains(&format!("Objective {optimum} (optimal)")), "{said}");
+    }
+}
+
+#[test]
 fn a_page_replaces_only_a_page() {
     let problem = "[problem]\nkind = 'coloring'\nfile = 'graph.txt'";
     let files = [("p.toml", problem), ("graph.txt", "p edge 2 1\ne 1 2\n"), ("mine.html", "<!doctype html>")];

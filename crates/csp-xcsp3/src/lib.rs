@@ -70,6 +70,7 @@ impl Puzzle for Instance {
     fn state(&self, problem: &mut Problem) -> Result<(), ModelError> {
         if problem.wants_names() {
             problem.model = self.model.without_constraints();
+            problem.model.set_objective(self.model.objective().filter(|_| !problem.is_explaining()));
             let mut current = (0, Atom::TRUE);
             for id in self.model.constraints() {
                 let constraint = self.model.constraint(id).clone();
