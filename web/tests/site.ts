@@ -61,7 +61,7 @@ export function csp(...words: string[]): string {
 /** The problem files that the command can solve by itself. */
 export function examples(): string[] {
   const paths = readdirSync(join(ROOT, "examples"), { recursive: true, encoding: "utf8" });
-  return paths.filter((path) => /^(?!experiments|own).*\.toml$/.test(path)).map((path) => `examples/${path}`);
+  return paths.filter((path) => /^(?!experiments|own).*\.(toml|xml)$/.test(path)).map((path) => `examples/${path}`);
 }
 
 export const press = (within: Page | Locator, name: string) =>

@@ -1,12 +1,12 @@
 // CodeMirror, for one file at a time.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState, Prec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import { basicSetup } from "codemirror";
+import { minimalSetup } from "codemirror";
 import { html } from "../dom";
 import type { Fault, TextFile } from "../engine/protocol";
 
@@ -24,10 +24,9 @@ const theme = EditorView.theme({
     color: "var(--faint)",
     borderColor: "var(--line)",
   },
-  ".cm-activeLine, .cm-activeLineGutter": { background: "#8881" },
+  ".cm-activeLine": { background: "#8881" },
   ".cm-cursor": { borderLeftColor: "var(--ink)" },
   ".cm-selectionBackground": { background: "var(--wash) !important" },
-  ".cm-button": { background: "var(--panel)" },
 });
 
 export class Editor {
@@ -52,7 +51,10 @@ export class Editor {
     };
     const extensions = [
       Prec.highest(keymap.of([{ key: "Mod-Enter", run }])),
-      basicSetup,
+      minimalSetup,
+      lineNumbers(),
+      highlightActiveLine(),
+      bracketMatching(),
       theme,
       lintGutter(),
       syntaxHighlighting(colours),

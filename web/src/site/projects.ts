@@ -10,7 +10,7 @@ export const LINK_LIMIT = 10;
 const FIRST = "queens-8.toml";
 
 const sources = import.meta.glob<string>(
-  ["../../../examples/**/*.{toml,csv,txt}", "!**/experiments/**", "!**/own/**"],
+  ["../../../examples/**/*.{toml,xml,csv,txt}", "!**/experiments/**", "!**/own/**"],
   {
     query: "?raw",
     import: "default",
@@ -27,7 +27,7 @@ function readExample(path: string): Project {
   return { name: files[0].name, files, isLimited: false };
 }
 
-const problemFiles = Object.keys(sources).filter((path) => path.endsWith(".toml"));
+const problemFiles = Object.keys(sources).filter((path) => /\.(toml|xml)$/.test(path));
 const examples = new Map(problemFiles.map(readExample).map((project) => [project.name, project]));
 
 export const exampleNames = [...examples.keys()].sort();
