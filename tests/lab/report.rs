@@ -205,3 +205,14 @@ fn each_file_of_a_report_is_known_again() {
         assert!(Report::takes_name(name) && Report::wrote(text), "{name}");
     }
 }
+
+#[test]
+fn runs_that_were_short_of_cpu_time_are_pointed_out() {
+    let mut records = tied();
+    time_out(&mut records[0]);
+    records[0].setup = Some(csp_lab::Setup { is_cpu_timed: true, ..Default::default() });
+    for (seconds, warnings) in [(0.95, 0), (0.4, 1)] {
+        records[0].result.seconds = seconds;
+        assert_eq!(Report::new("test", &records, 20).caveats().len(), warnings);
+    }
+}

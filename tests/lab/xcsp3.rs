@@ -102,6 +102,7 @@ fn what_is_not_understood_is_named_with_its_place() {
             "needs 3 items, not 2",
         ),
         ("<sum><list>1x99999999999</list><condition>(eq,1)</condition></sum>", "limit of 10 million"),
+        ("<slide><list collect='50000'>0x99999</list><clause>1</clause></slide>", "limit of 500 million"),
         ("<group><intension>lt(%0,%1)</intension><args>x[0]</args></group>", "no argument for %1"),
         ("<group><intension>lt(%0,%1)</intension><args>x[]</args></group>", "more arguments"),
         (

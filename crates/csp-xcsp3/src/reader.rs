@@ -162,6 +162,7 @@ impl Reader {
         };
         let count = lists.first().map(windows).ok_or_else(|| Fault::new("a <slide> needs a <list>"))?;
         ensure(lists.iter().all(|list| windows(list) >= count), "a later list of the <slide> is too short")?;
+        self.spend(count.saturating_mul(lists.iter().map(|list| list.1).sum()))?;
         for window in 0..count {
             let collected = lists.iter().flat_map(|(items, width, step)| {
                 (0..*width).map(move |at| items[(window * step + at) % items.len()].clone())

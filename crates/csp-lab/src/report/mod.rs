@@ -145,6 +145,13 @@ impl Report {
     }
 }
 
+/// Whether the time limit came before the run had had the CPU for nearly that long.
+fn was_starved(Record { result, setup, time_limit, .. }: &Record) -> bool {
+    let reached_limit = result.outcome == Ending::Timeout && result.message.is_empty();
+    let is_cpu_timed = setup.as_ref().is_some_and(|setup| setup.is_cpu_timed);
+    reached_limit && is_cpu_timed && time_limit.is_some_and(|limit| result.seconds < 0.8 * limit)
+}
+
 /// `unmatched` runs lack a rival's on their problem and seed, and the `refused` settings never ran.
 fn caveats(records: &[&Record], unmatched: usize, refused: &[(String, &str)]) -> Vec<String> {
     let left_out = refused
@@ -155,6 +162,12 @@ fn caveats(records: &[&Record], unmatched: usize, refused: &[(String, &str)]) ->
         let runs = counted(unmatched, "run");
         caveats
             .push(format!("the comparison leaves out {runs}, on instances that not every setting has run"));
+    }
+    if let starved @ 1.. = records.iter().filter(|record| was_starved(record)).count() {
+        caveats.push(format!(
+            "the clock ended {} with under 80% of the limit in CPU time; if the machine was busy, the comparison is unfair",
+            counted(starved, "run")
+        ));
     }
     for ending in [Ending::Crashed, Ending::Error, Ending::OutOfMemory] {
         let mut failed = records.iter().filter(|record| record.result.outcome == ending);
