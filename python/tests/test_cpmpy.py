@@ -93,3 +93,10 @@ def test_a_core_has_the_assumptions_at_fault():
     assert solver.solve(assumptions=[p, q])
     soft = [A > B, C == 1, B > D, D > A]
     assert set(mus(soft, solver="csp")) == {soft[0], soft[2], soft[3]}
+
+
+def test_an_objective_may_have_floats():
+    p, q = cp.boolvar(2)
+    solver, goal = CPM_csp(cp.Model(p == q)), cp.FloatSum([0.3, 0.5], [p, ~q], const=1)
+    solver.maximize(goal)
+    assert solver.solve() and (p.value(), goal.value()) == (False, 1.5)
