@@ -117,7 +117,7 @@ class Model(Solvable):
                 for at, variable in np.ndenumerate(np.asarray(array, dtype=object)):
                     self._places[variable] = f"`{name}`" + "".join(f"[{index}]" for index in at)
         if not isinstance(item, str) and item not in self._places:
-            raise ModelError(f"branch_on takes variables of this model, unlike {item}")
+            raise ModelError(f"branch_on and decisions take variables of this model, unlike {item}")
         return item if isinstance(item, str) else self._places[item]
 
     def _subject(self, search: dict[str, Any]) -> Subject:
@@ -126,8 +126,9 @@ class Model(Solvable):
         statement.assume(assumptions)
         if hint is not None:
             statement.hint(list(self._hinted(hint)))
-        if search.get("branch_on") is not None:
-            search["branch_on"] = [self._place(item) for item in _flat(search["branch_on"])]
+        for key in ("branch_on", "decisions"):
+            if search.get(key) is not None:
+                search[key] = [self._place(item) for item in _flat(search[key])]
         return Subject(_SOURCE, (statement, self._variables), assumptions=assumptions)
 
     def __repr__(self) -> str:

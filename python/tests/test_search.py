@@ -139,6 +139,7 @@ def test_a_model_searches_the_tree_that_its_file_does(examples):
         )
         assert (ours.count, ours.stats["nodes"]) == (92, theirs.stats["nodes"])
     assert model.solve(branch_on=q[::-1])[q] == model.solve(method="plain")[q][::-1]
+    assert model.solve(decisions=q[7])[q[7]] == 0
 
 
 def test_a_file_gives_what_the_command_does(examples, tmp_path, monkeypatch):
