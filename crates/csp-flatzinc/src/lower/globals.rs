@@ -2,8 +2,9 @@
 
 use csp_constraints::with_strength;
 use csp_constraints::{
-    Automaton, all_different, circuit, connected, count, cumulative, diffn, disjunctive, disjunctive_strict,
-    global_cardinality, inverse, lex_less, lex_less_equal, member, regular, subcircuit, table,
+    Automaton, all_different, bin_packing_load, circuit, connected, count, cumulative, diffn, disjunctive,
+    disjunctive_strict, global_cardinality, inverse, lex_less, lex_less_equal, member, nvalue, regular,
+    subcircuit, table, value_precede_chain,
 };
 use csp_core::{IntVar, Strength, ValueSet};
 use csp_problem::spelling::excerpt;
@@ -81,6 +82,20 @@ impl Lowering<'_> {
             }
             "lex_lesseq_int" | "lex_lesseq_bool" => {
                 self.lists(a, 2).and_then(|[first, second]| self.state(a, lex_less_equal(first, second)))
+            }
+            "nvalue" => {
+                a.expect(2)?;
+                let (total, vars) = (self.var(a, 0)?, self.vars(a, 1)?);
+                self.state(a, nvalue(total, vars))
+            }
+            "value_precede_chain_int" => {
+                a.expect(2)?;
+                let (values, vars) = (a.ints(0)?, self.vars(a, 1)?);
+                self.state(a, value_precede_chain(values, vars))
+            }
+            "bin_packing_load" => {
+                let [loads, bins] = self.lists(a, 3 + usize::from(is_own))?;
+                self.state(a, bin_packing_load(loads, shifted(bins, first_index(3)?), a.ints(2)?))
             }
             "count_eq" => {
                 let ([vars], value, total) = (self.lists(a, 3)?, self.var(a, 1)?, self.var(a, 2)?);
