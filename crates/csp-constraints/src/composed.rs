@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use csp_core::{Atom, Builder, Constraint, IntVar, ModelError, Sum};
+use csp_core::{Atom, Builder, Constraint, Form, IntVar, ModelError, Rewrite, Sum};
 
 use crate::{Compare, Vars, count_true, cumulative, disjunctive, implies, reify, require};
 
@@ -13,12 +13,31 @@ const MOST_PARTS: u64 = 10_000_000;
 type Definition = dyn Fn(&[i64]) -> bool + Send + Sync;
 type Parts = dyn Fn(&[IntVar], &mut Builder) -> Result<(), ModelError> + Send + Sync;
 
+type Maker = dyn Fn(&[IntVar]) -> Arc<dyn Constraint> + Send + Sync;
+
+/// What a form needs besides the scope.
+#[derive(Clone)]
+enum Shape {
+    Opaque,
+    ValueCount,
+    ValueOrder(Arc<[i64]>),
+    Packing(Arc<[i64]>),
+    /// The constraint over the first `count` variables of the scope, and how to make it over others.
+    AmongPresent {
+        count: usize,
+        tasks: Arc<dyn Constraint>,
+        make: Arc<Maker>,
+    },
+}
+
+#[derive(Clone)]
 struct Composed {
     name: &'static str,
     scope: Vec<IntVar>,
+    shape: Shape,
     validity: Result<(), ModelError>,
-    definition: Box<Definition>,
-    parts: Box<Parts>,
+    definition: Arc<Definition>,
+    parts: Arc<Parts>,
 }
 
 impl Constraint for Composed {
@@ -41,6 +60,29 @@ impl Constraint for Composed {
     fn name(&self) -> &str {
         self.name
     }
+
+    fn form(&self) -> Form<'_> {
+        match &self.shape {
+            Shape::ValueCount => Form::ValueCount { vars: &self.scope[1..], total: self.scope[0] },
+            Shape::ValueOrder(values) => Form::FirstOccurrences { values, vars: &self.scope },
+            Shape::Packing(sizes) if self.validity.is_ok() => {
+                let (loads, bins) = self.scope.split_at(self.scope.len() - sizes.len());
+                Form::Packing { loads, bins, sizes }
+            }
+            Shape::AmongPresent { count, tasks, .. } => {
+                Form::AmongPresent { present: &self.scope[*count..], tasks: &**tasks }
+            }
+            _ => Form::Opaque,
+        }
+    }
+
+    fn rewritten(&self, by: &Rewrite) -> Option<Arc<dyn Constraint>> {
+        let mut new = Self { scope: by.vars(&self.scope), ..self.clone() };
+        if let Shape::AmongPresent { count, tasks, make } = &mut new.shape {
+            *tasks = make(&new.scope[..*count]);
+        }
+        Some(Arc::new(new))
+    }
 }
 
 fn composed(
@@ -49,7 +91,14 @@ fn composed(
     definition: impl Fn(&[i64]) -> bool + Send + Sync + 'static,
     parts: impl Fn(&[IntVar], &mut Builder) -> Result<(), ModelError> + Send + Sync + 'static,
 ) -> Composed {
-    Composed { name, scope, validity: Ok(()), definition: Box::new(definition), parts: Box::new(parts) }
+    Composed {
+        name,
+        scope,
+        shape: Shape::Opaque,
+        validity: Ok(()),
+        definition: Arc::new(definition),
+        parts: Arc::new(parts),
+    }
 }
 
 /// For each value, the facts that one of `vars` takes it; `None` if those are too many.
@@ -89,19 +138,21 @@ pub fn all_different_except<X: Vars>(vars: X, except: Vec<i64>) -> impl Constrai
 /// `vars` take exactly `count` different values.
 pub fn nvalue<N: Into<IntVar>, X: Vars>(count: N, vars: X) -> impl Constraint + use<N, X> {
     let definition = |values: &[i64]| values[0] == BTreeSet::from_iter(&values[1..]).len() as i64;
-    composed("NValue", [vec![count.into()], vars.into_vars()].concat(), definition, |scope, to| {
-        let Some(takers) = takers(&scope[1..], to) else {
-            to.by_definition();
-            return Ok(());
-        };
-        let mut used = Vec::new();
-        for atoms in takers.into_values() {
-            used.push(to.bool_var().is_true());
-            to.post(reify(used[used.len() - 1], crate::clause(atoms)))?;
-        }
-        to.clause([scope[0].at_most(scope.len() as i64 - 1)]);
-        to.post(count_true(used, scope[0]))
-    })
+    let counting =
+        composed("NValue", [vec![count.into()], vars.into_vars()].concat(), definition, |scope, to| {
+            let Some(takers) = takers(&scope[1..], to) else {
+                to.by_definition();
+                return Ok(());
+            };
+            let mut used = Vec::new();
+            for atoms in takers.into_values() {
+                used.push(to.bool_var().is_true());
+                to.post(reify(used[used.len() - 1], crate::clause(atoms)))?;
+            }
+            to.clause([scope[0].at_most(scope.len() as i64 - 1)]);
+            to.post(count_true(used, scope[0]))
+        });
+    Composed { shape: Shape::ValueCount, ..counting }
 }
 
 /// Each of `values` but the first occurs in `vars` only after the one before it has.
@@ -112,7 +163,7 @@ pub fn value_precede_chain<X: Vars>(values: Vec<i64>, vars: X) -> impl Constrain
         let first = |value: i64| word.iter().position(|&own| own == value);
         chain.iter().all(|&[a, b]| first(b).is_none_or(|b| first(a).is_some_and(|a| a < b)))
     };
-    composed("ValuePrecedeChain", vars.into_vars(), definition, move |vars, to| {
+    let ordering = composed("ValuePrecedeChain", vars.into_vars(), definition, move |vars, to| {
         for &[earlier, later] in pairs.iter() {
             to.check_limits()?;
             let mut has_occurred = Atom::FALSE;
@@ -123,14 +174,15 @@ pub fn value_precede_chain<X: Vars>(values: Vec<i64>, vars: X) -> impl Constrain
             }
         }
         Ok(())
-    })
+    });
+    Composed { shape: Shape::ValueOrder(values.into()), ..ordering }
 }
 
 /// Item `i` has `sizes[i]` and goes into `bins[i]`, from 0; `loads` are what each bin then holds.
 pub fn bin_packing_load<L: Vars, B: Vars>(loads: L, bins: B, sizes: Vec<i64>) -> impl Constraint + use<L, B> {
     let (loads, bins, sizes) = (loads.into_vars(), bins.into_vars(), Arc::<[i64]>::from(sizes));
     let validity = require(bins.len() == sizes.len(), "bin_packing_load needs a size for each item");
-    let (count, weights) = (loads.len(), sizes.clone());
+    let (count, weights, shape) = (loads.len(), sizes.clone(), Shape::Packing(sizes.clone()));
     let definition = move |values: &[i64]| {
         let mut left: Vec<i128> = values[..count].iter().map(|&load| load.into()).collect();
         let mut put = |bin: i64, size: i64| {
@@ -156,7 +208,7 @@ pub fn bin_packing_load<L: Vars, B: Vars>(loads: L, bins: B, sizes: Vec<i64>) ->
         }
         to.post(loads.iter().sum::<Sum>().equal_to(sizes.iter().copied().sum::<Sum>()))
     });
-    Composed { validity, ..packing }
+    Composed { validity, shape, ..packing }
 }
 
 /// The constraint that `make` states over `own`, where from `first` on, each variable counts as 0 unless its task is
@@ -167,7 +219,9 @@ fn among_present<C: Constraint>(
     (first, present): (usize, Vec<IntVar>),
     make: impl Fn(&[IntVar]) -> C + Send + Sync + 'static,
 ) -> Composed {
+    let make: Arc<Maker> = Arc::new(move |vars| Arc::new(make(vars)));
     let (count, whole) = (own.len(), make(&own));
+    let shape = Shape::AmongPresent { count, tasks: whole.clone(), make: make.clone() };
     let definition = move |values: &[i64]| {
         let (mut own, present) = (values[..count].to_vec(), &values[count..]);
         own[first..]
@@ -176,7 +230,7 @@ fn among_present<C: Constraint>(
             .for_each(|(value, &is_present)| *value *= i64::from(is_present == 1));
         present.iter().all(|value| (0..=1).contains(value)) && whole.is_satisfied(&own)
     };
-    composed(name, [own, present].concat(), definition, move |scope, to| {
+    let optional = composed(name, [own, present].concat(), definition, move |scope, to| {
         let mut own = scope[..count].to_vec();
         for (x, &is_present) in own[first..].iter_mut().zip(&scope[count..]) {
             to.restrict(is_present, &(0..=1).into());
@@ -188,8 +242,9 @@ fn among_present<C: Constraint>(
                 *x = counted;
             }
         }
-        to.post(make(&own))
-    })
+        to.post_shared(make(&own))
+    });
+    Composed { shape, ..optional }
 }
 
 fn same_lengths(lists: &[&Vec<IntVar>]) -> Result<usize, ModelError> {

@@ -202,7 +202,7 @@ fn settings_that_contradict_each_other_are_refused() {
         solver.clone().workers([]),
         solver.clone().workers([idle.into()]),
         solver.clone().workers([Learning::default().into()]).learning(false),
-        solver.clone().workers(usual(false)).method(Method::Plain),
+        solver.clone().workers(usual(&Model::new(), false)).method(Method::Plain),
         solver.clone().method(Method::Plain).learning(true),
         solver.clone().method(Method::Learning).learning(false),
         solver.clone().method(Method::Free).backjumping(true),

@@ -52,6 +52,10 @@ mod presolve;
 
 mod relax;
 
+mod local;
+
+mod neighborhood;
+
 pub mod workers;
 
 mod solve;

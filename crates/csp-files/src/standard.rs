@@ -93,7 +93,7 @@ impl Registry {
         add_worker::<Neighborhoods>(workers, "neighborhoods", "Searches near the best solution");
         add_worker::<LinearRelaxation>(workers, "linear", "Learning with a linear relaxation");
         add_worker::<Cores>(workers, "cores", "Core-guided search, which raises the bound");
-        add_worker::<Local>(workers, "local", "Local search: moves variables that are in conflict");
+        add_worker::<Local>(workers, "local", "Local search on weighted violations");
         crate::literature::register(&mut registry);
         registry
     }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use csp_core::{
     Builder, Conflict, Constraint, Context, Domains, Event, Form, IntVar, ModelError, Priority, Propagator,
-    Rewrite, Status, Subscriptions, because,
+    Rewrite, Status, Subscriptions, Why, because,
 };
 
 use super::all_different;
 use crate::Vars;
+
+/// A hasty engine does not check a larger graph for being connected.
+const MOST_NODES_IN_HASTE: usize = 20;
 
 /// `successors[i]` is the node after `i` on one cycle through all the nodes. No node follows itself.
 ///
@@ -47,8 +50,10 @@ impl Constraint for Circuit {
             to.clause([x.differs(node)]);
         }
         if self.0.len() > 3 {
-            to.add(NoSubtour { successors: self.0.clone(), is_entered: Vec::new() });
-            to.add(Connected { successors: self.0.clone(), ..Connected::default() });
+            to.add(NoSubtour { successors: self.0.clone(), is_entered: Vec::new(), is_on_path: Vec::new() });
+            if !to.is_hasty() || self.0.len() <= MOST_NODES_IN_HASTE {
+                to.add(Connected { successors: self.0.clone(), ..Connected::default() });
+            }
         }
         to.post(all_different(self.0.clone()))
     }
@@ -67,10 +72,19 @@ fn next(domains: &Domains, successors: &[IntVar], node: usize) -> Option<usize> 
     domains.value(successors[node]).map(|next| next as usize).filter(|&next| next < successors.len())
 }
 
+/// The first `length` arcs from `start` on.
+fn explain_path(why: &mut Why, successors: &[IntVar], start: usize, length: usize) {
+    (0..length).fold(start, |node, _| {
+        why.push_bounds(successors[node]);
+        why.min(successors[node]) as usize
+    });
+}
+
 /// The end of a path may not lead back to its start.
 struct NoSubtour {
     successors: Vec<IntVar>,
     is_entered: Vec<bool>,
+    is_on_path: Vec<bool>,
 }
 
 impl Propagator for NoSubtour {
@@ -85,17 +99,23 @@ impl Propagator for NoSubtour {
         (0..count)
             .filter_map(|node| next(cx, successors, node))
             .for_each(|node| self.is_entered[node] = true);
+        self.is_on_path.clear();
+        self.is_on_path.resize(count, false);
         for start in (0..count).filter(|&node| !self.is_entered[node]) {
             let path = std::iter::successors(Some(start), |&node| next(cx, successors, node));
+            let path = path.inspect(|&node| self.is_on_path[node] = true);
             let (length, end) = path.take(count).enumerate().last().unwrap_or((0, start));
             if length > 0 && length + 1 < count {
-                let reason = because(|why| {
-                    (0..length).fold(start, |node, _| {
-                        why.push_bounds(successors[node]);
-                        why.min(successors[node]) as usize
-                    });
-                });
+                let reason = because(|why| explain_path(why, successors, start, length));
                 cx.remove(successors[end], start as i64, reason)?;
+            }
+        }
+        // Arcs that were fixed all at once may have closed a cycle already.
+        if let Some(start) = self.is_on_path.iter().position(|&is_on_path| !is_on_path) {
+            let onward =
+                std::iter::successors(next(cx, successors, start), |&node| next(cx, successors, node));
+            if let Some(length) = onward.take(count - 1).position(|node| node == start) {
+                return Err(cx.fail(because(|why| explain_path(why, successors, start, length + 1))));
             }
         }
         Ok(Status::Again)

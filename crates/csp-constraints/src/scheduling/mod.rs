@@ -1,6 +1,7 @@
 //! Tasks that share a resource, and rectangles that share a plane.
 
 mod edge_finding;
+mod energy;
 mod pairwise;
 mod timetable;
 
@@ -8,11 +9,19 @@ use std::sync::Arc;
 
 use csp_core::{Atom, Builder, Constraint, Domains, Form, IntVar, ModelError, Relaxation, Rewrite};
 
+use smallvec::SmallVec;
+
 use crate::{Compare, Linear, Vars, implies, require};
 
 /// A Boolean for the order of each two tasks is what learning does best with, up to this many tasks. Beyond it,
 /// no constraint here has a part for each pair.
 const MOST_ORDERED_TASKS: usize = 150;
+/// A hasty engine keeps more tasks than this apart by a time-table alone.
+const MOST_TASKS_IN_HASTE: usize = 40;
+
+fn is_too_many_for_haste(tasks: &[Task], to: &Builder) -> bool {
+    to.is_hasty() && tasks.len() > MOST_TASKS_IN_HASTE
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Task {
@@ -53,24 +62,27 @@ fn relax_exclusive_pairs(
     }
 }
 
-/// At least one of `cases`, or of `excuses`, holds.
-fn post_one_of<const N: usize>(
-    cases: [Linear; N],
-    excuses: &[Atom],
-    to: &mut Builder,
-) -> Result<(), ModelError> {
-    if excuses.iter().any(|&excuse| to.holds(excuse)) {
+/// In at least one of `cases` the first task ends before the second starts, or one of `excuses` holds.
+fn post_one_of(cases: &[(Task, Task)], excuses: &[Atom], to: &mut Builder) -> Result<(), ModelError> {
+    let is_certain = |&(a, b): &(Task, Task)| to.max(a.start) + to.max(a.duration) <= to.min(b.start);
+    let is_possible = |&(a, b): &(Task, Task)| to.min(a.start) + to.min(a.duration) <= to.max(b.start);
+    if excuses.iter().any(|&excuse| to.holds(excuse)) || to.is_learning() && cases.iter().any(is_certain) {
         return Ok(());
     }
-    let mut conditions = [(); N].map(|()| Atom::FALSE);
-    if N == 2 && excuses.iter().all(|&excuse| to.holds(!excuse)) {
-        conditions[0] = to.bool_var().is_true();
-        conditions[1] = !conditions[0];
+    let cases: SmallVec<[(Task, Task); 4]> =
+        cases.iter().copied().filter(|case| !to.is_learning() || is_possible(case)).collect();
+    let mut conditions = SmallVec::<[Atom; 4]>::new();
+    if cases.len() == 2 && excuses.iter().all(|&excuse| to.holds(!excuse)) {
+        let is_first = to.bool_var().is_true();
+        conditions.extend([is_first, !is_first]);
     } else {
-        conditions.fill_with(|| to.bool_var().is_true());
+        conditions.extend(cases.iter().map(|_| to.bool_var().is_true()));
         to.clause(conditions.iter().chain(excuses).copied());
     }
-    conditions.into_iter().zip(cases).try_for_each(|(condition, case)| to.post(implies(condition, case)))
+    conditions
+        .into_iter()
+        .zip(cases)
+        .try_for_each(|(condition, (a, b))| to.post(implies(condition, a.ends_before(b))))
 }
 
 /// At any time, the demands of the tasks that are running add up to at most `capacity`. A task runs from its start,
@@ -142,7 +154,10 @@ impl Constraint for Cumulative {
         // Tasks that each need more than half can't overlap, which is worth knowing before they have compulsory parts.
         let heavy: Vec<Task> =
             tasks.iter().copied().filter(|task| 2 * to.min(task.demand) > to.max(self.capacity)).collect();
-        edge_finding::post(&heavy, to);
+        if !is_too_many_for_haste(&heavy, to) {
+            edge_finding::post(&heavy, to);
+        }
+        energy::post(&tasks, self.capacity, to);
         timetable::post(tasks, self.capacity, to);
         Ok(())
     }
@@ -210,8 +225,12 @@ impl Constraint for Disjunctive {
     fn post(&self, to: &mut Builder) -> Result<(), ModelError> {
         self.durations.iter().for_each(|duration| to.clause([duration.at_least(0)]));
         let tasks = tasks(&self.starts, &self.durations, std::iter::repeat(IntVar::constant(1)));
-        edge_finding::post(&tasks, to);
-        if tasks.len() > MOST_ORDERED_TASKS {
+        if is_too_many_for_haste(&tasks, to) {
+            energy::post(&tasks, IntVar::constant(1), to);
+        } else {
+            edge_finding::post(&tasks, to);
+        }
+        if tasks.len() > MOST_ORDERED_TASKS || is_too_many_for_haste(&tasks, to) {
             // A time-table does not see a task of no duration.
             if self.is_strict && tasks.iter().any(|task| to.min(task.duration) <= 0) {
                 pairwise::post(tasks.iter().map(|&task| [task]).collect(), to);
@@ -230,7 +249,7 @@ impl Constraint for Disjunctive {
             if orders_all || is_loose(to, &a) || is_loose(to, &b) {
                 let excuses =
                     [a, b].map(|task| if self.is_strict { Atom::FALSE } else { task.duration.at_most(0) });
-                post_one_of([a.ends_before(b), b.ends_before(a)], &excuses, to)?;
+                post_one_of(&[(a, b), (b, a)], &excuses, to)?;
             }
         }
         Ok(())
@@ -268,6 +287,27 @@ pub fn diffn<X: Vars, Y: Vars, W: Vars, H: Vars>(
 
 struct Diffn([Vec<IntVar>; 4]);
 
+/// The largest sets of rectangles that must cross one line along the first axis, as tasks along the second.
+fn stacks(along: &[Task], across: &[Task], domains: &Domains) -> Vec<Vec<Task>> {
+    let part = |task: &Task| domains.max(task.start)..domains.min(task.start) + domains.min(task.duration);
+    let parts: Vec<_> = along.iter().map(part).collect();
+    let mut lines: Vec<i64> = parts.iter().filter(|part| !part.is_empty()).map(|part| part.start).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    // A set is part of the next line's, unless one of its members ends before that.
+    let is_largest = |at: &usize| {
+        parts.iter().any(|part| {
+            part.contains(&lines[*at]) && lines.get(at + 1).is_none_or(|next| !part.contains(next))
+        })
+    };
+    let stack = |at: usize| {
+        Vec::from_iter(
+            parts.iter().zip(across).filter(|pair| pair.0.contains(&lines[at])).map(|pair| *pair.1),
+        )
+    };
+    (0..lines.len()).filter(is_largest).map(stack).filter(|stack| stack.len() > 2).collect()
+}
+
 impl Constraint for Diffn {
     fn scope(&self) -> Vec<IntVar> {
         self.0.concat()
@@ -302,11 +342,7 @@ impl Constraint for Diffn {
             pairwise::post(across.iter().zip(&up).map(|(&across, &up)| [across, up]).collect(), to);
         } else {
             for ((a, b), (c, d)) in pairs(&across).zip(pairs(&up)) {
-                post_one_of(
-                    [a.ends_before(b), b.ends_before(a), c.ends_before(d), d.ends_before(c)],
-                    &[],
-                    to,
-                )?;
+                post_one_of(&[(a, b), (b, a), (c, d), (d, c)], &[], to)?;
             }
         }
         // Seen along one axis, the rectangles are tasks that share the extent of the other.
@@ -315,7 +351,11 @@ impl Constraint for Diffn {
                 let low = other.iter().map(|task| to.min(task.start)).min().unwrap_or(0);
                 let high =
                     other.iter().map(|task| to.max(task.start) + to.max(task.duration)).max().unwrap_or(0);
+                if to.is_learning() && xs.len() <= MOST_ORDERED_TASKS {
+                    stacks(tasks, other, to).iter().for_each(|stack| edge_finding::post(stack, to));
+                }
                 if high - low <= csp_core::MAX_VALUE {
+                    energy::post(tasks, IntVar::constant(high - low), to);
                     timetable::post(tasks.clone(), IntVar::constant(high - low), to);
                 }
             }

@@ -58,6 +58,28 @@ fn holds(form: Form, solution: &Solution) -> Option<bool> {
         Form::Rectangles { xs, ys, widths, heights } => {
             check(&diffn(xs.to_vec(), ys.to_vec(), widths.to_vec(), heights.to_vec()))
         }
+        Form::ValueCount { vars, total } => check(&nvalue(total, vars.to_vec())),
+        Form::FirstOccurrences { values, vars } => {
+            check(&value_precede_chain(values.to_vec(), vars.to_vec()))
+        }
+        Form::Packing { loads, bins, sizes } => {
+            check(&bin_packing_load(loads.to_vec(), bins.to_vec(), sizes.to_vec()))
+        }
+        Form::AmongPresent { present, tasks } => match (tasks.form(), present.to_vec()) {
+            (Form::Disjunctive { starts, durations, .. }, present) => {
+                check(&optional_disjunctive(starts.to_vec(), durations.to_vec(), present))
+            }
+            (Form::Cumulative { starts, durations, demands, capacity }, present) => {
+                check(&optional_cumulative(
+                    starts.to_vec(),
+                    durations.to_vec(),
+                    demands.to_vec(),
+                    capacity,
+                    present,
+                ))
+            }
+            _ => return None,
+        },
         Form::Conditional { condition, is_equivalence, constraint } => {
             let (is_on, holds) = (solution.holds(condition), holds(constraint.form(), solution)?);
             if is_equivalence { is_on == holds } else { !is_on || holds }

@@ -101,7 +101,7 @@ impl Generator {
         let ([x, y, z], length) = ([(); 3].map(|()| self.var()), 2 + self.below(4));
         let (vars, others, constants, atoms) =
             (self.list(length), self.list(length), self.constants(length), self.atoms(length));
-        match self.below(36) {
+        match self.below(41) {
             0 => self.offer(NotEqual::new(x, y)),
             1 => self.offer(Predicate::new([x, y, z], |v| (v[0] + 2 * v[1] + v[2]) % 3 != 0)),
             2 => self.offer(times(x, y, z)),
@@ -146,6 +146,11 @@ impl Generator {
                 let y = if self.below(2) == 0 { y } else { -y };
                 self.offer((x - y).equal_to(self.planted.value(x) - self.planted.value(y)));
             }
+            32 => self.offer(nvalue(x, vars)),
+            33 => self.offer(value_precede_chain(vec![1, 0, 2], vars)),
+            34 => self.offer(bin_packing_load([x, y, z], vars, constants)),
+            35 => self.offer(optional_disjunctive(vars, constants, others)),
+            36 => self.offer(optional_cumulative(vars, constants, vec![2; length], z + 2, others)),
             31 => {
                 // What presolve gathers into an at-most-one set.
                 let planted = self.planted.clone();
@@ -164,7 +169,7 @@ impl Generator {
 
     /// Any list, with any parameters, that has a worker able to prove something.
     pub fn workers(&mut self) -> Vec<Box<dyn Worker>> {
-        let mut workers: Vec<_> = (0..self.below(4)).map(|_| self.worker(6)).collect();
+        let mut workers: Vec<_> = (0..self.below(4)).map(|_| self.worker(8)).collect();
         workers.push(self.worker(5));
         workers.shuffle(&mut self.random);
         workers
@@ -183,10 +188,11 @@ impl Generator {
         (neighborhoods.conflicts, local.moves) = ([2, 50][self.below(2)], [5, 200][self.below(2)]);
         let (mut linear, mut cores) = (LinearRelaxation::default(), Cores::default());
         (linear.share, linear.delay, cores.share, cores.delay) = (share, delay, share, delay);
-        [plain.into(), learning.into(), neighborhoods.into(), linear.into(), cores.into(), local.into()]
-            .into_iter()
-            .nth(self.below(kinds))
-            .unwrap()
+        let (mut soft, mut earliest) = (neighborhoods.clone(), plain.clone());
+        (soft.soft, earliest.order) = (true, PlainOrder::Earliest);
+        let provers = [plain.into(), learning.into(), soft.into(), linear.into(), cores.into()];
+        let seekers = [local.into(), neighborhoods.into(), earliest.into()];
+        provers.into_iter().chain(seekers).nth(self.below(kinds)).unwrap()
     }
 
     /// Posts up to `most` constraints, gives the model an objective, and returns its cost and all the solutions.

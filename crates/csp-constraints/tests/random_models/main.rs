@@ -11,7 +11,7 @@ use std::panic::catch_unwind;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use csp_core::workers::{Cores, LinearRelaxation};
+use csp_core::workers::{Cores, LinearRelaxation, Local, Neighborhoods};
 use csp_core::*;
 use generator::{Generator, brute_force};
 
@@ -60,13 +60,23 @@ fn check_one_model(seed: u64) {
         solutions.iter().filter(|solution| Some(solution.value(cost)) == optimum).map(project).collect();
     assert_lists(generator.solver().optima().unwrap(), optima);
     let first = generator.solver().first().unwrap();
-    assert_eq!(first.solution.map(|solution| model.accepts(&solution)), optimum.map(|_| true));
+    let accepted = first.solution.as_ref().map(|solution| model.accepts(solution));
+    assert_eq!(accepted, optimum.map(|_| true), "{first:?}");
     let free = Solver::new(&model).audit(true).presolve(generator.below(2) == 0).workers(generator.workers());
     let neighborhoods = Solver::new(&model).neighborhood_search(true).restarts(Luby::new(1)).audit(true);
     for solver in [generator.solver(), free.threads([1, 2, 8][generator.below(3)]), neighborhoods] {
         let best = solver.best().unwrap();
         assert_eq!((best.complete, best.solution.map(|solution| solution.value(cost))), (true, optimum));
     }
+
+    // Alone, the workers that prove nothing can't hide behind a prover that ends first.
+    let seekers = Solver::new(&model).workers([Local::default().into(), Neighborhoods::default().into()]);
+    let sought = seekers.audit(true).presolve(generator.below(2) == 0).node_limit(600).best().unwrap();
+    let found = sought.solution.map(|solution| solution.value(cost));
+    assert!(
+        found.is_none_or(|cost| optimum.is_some_and(|optimum| optimum <= cost))
+            && (!sought.complete || found == optimum)
+    );
 
     // A checkpoint keeps this bound, and later calls rely on it.
     let relaxed = Solver::new(&model)

@@ -72,7 +72,7 @@ fn each_worker_can_be_stopped_anywhere() {
         vec![local.into()],
         vec![LinearRelaxation::default().into()],
         vec![Cores::default().into()],
-        usual(false),
+        usual(&model, false),
     ];
     for (workers, threads) in lists.iter().flat_map(|workers| [(workers, 1), (workers, 3)]) {
         let solver = Solver::new(&model).workers(workers.clone()).threads(threads);

@@ -21,6 +21,8 @@ use crate::{
 pub(crate) struct Setup {
     pub(crate) strength: Option<Strength>,
     pub(crate) is_learning: bool,
+    /// See [`Builder::is_hasty`].
+    pub(crate) is_hasty: bool,
     /// The textbook modes work from the constraints' definitions. Only those on one variable shape the domains.
     pub(crate) is_textbook: bool,
     pub(crate) queue: Option<Box<dyn QueueOrder>>,
@@ -114,7 +116,7 @@ impl Engine {
     /// An engine is whole or does not exist: a limit that comes first gives [`ModelError::Stopped`].
     pub(crate) fn new(model: &Model, setup: Setup) -> Result<Self, ModelError> {
         model.check()?;
-        let Setup { strength, is_learning, is_textbook, queue, facts, limits, keeps_log } = setup;
+        let Setup { strength, is_learning, is_hasty, is_textbook, queue, facts, limits, keeps_log } = setup;
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
         parts.state.limits = limits;
@@ -131,6 +133,7 @@ impl Engine {
             current,
             strength,
             is_learning,
+            is_hasty,
             guards: Vec::new(),
             posted: 0,
         };

@@ -55,6 +55,7 @@ pub struct Builder {
     pub(super) current: Arc<dyn Constraint>,
     pub(super) strength: Option<Strength>,
     pub(super) is_learning: bool,
+    pub(super) is_hasty: bool,
     /// What is posted now applies only where all these hold.
     pub(super) guards: Vec<Atom>,
     /// How many constraints, and parts of constraints, have been posted.
@@ -83,6 +84,11 @@ impl Builder {
     /// Whether this engine learns clauses. Only a choice between encodings needs to know.
     pub fn is_learning(&self) -> bool {
         self.is_learning
+    }
+
+    /// Whether this engine makes many short searches, and so would rather do without costly pruning over many variables.
+    pub fn is_hasty(&self) -> bool {
+        self.is_hasty
     }
 
     /// Adds a propagator.

@@ -141,6 +141,18 @@ impl Clauses {
         }
     }
 
+    /// Drops the clauses that were stored after the first `words`.
+    pub(crate) fn truncate(&mut self, words: usize) {
+        let mut clause = words;
+        while clause < self.arena.len() {
+            for &literal in &self.arena[clause + HEADER..][..2] {
+                self.watches[literal as usize].retain(|watch| ((watch.clause & !BINARY) as usize) < words);
+            }
+            clause += HEADER + self.arena[clause + LENGTH] as usize;
+        }
+        self.arena.truncate(words);
+    }
+
     /// Visits the clauses of each literal that has become false. On a conflict, returns the clause.
     #[inline]
     pub(super) fn propagate<const LEARN: bool>(&mut self, state: &mut State) -> Result<(), u32> {

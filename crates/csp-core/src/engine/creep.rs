@@ -103,7 +103,7 @@ impl Reasoning {
         let mut is_creeping = vec![false; domains.all.len()];
         sides.iter().for_each(|side| is_creeping[side.var()] = true);
         let (single, cases): (Vec<_>, Vec<_>) =
-            gather(engine, &is_creeping).into_iter().partition(|group| group.len() == 1);
+            gather(engine, &is_creeping, budget).into_iter().partition(|group| group.len() == 1);
         let bounds = sides
             .iter()
             .flat_map(|&side| [side, side.opposite()])
@@ -117,9 +117,9 @@ impl Reasoning {
     }
 }
 
-fn gather(engine: &Engine, is_creeping: &[bool]) -> Vec<Vec<Row>> {
+fn gather(engine: &Engine, is_creeping: &[bool], budget: u64) -> Vec<Vec<Row>> {
     let domains = &engine.state.domains;
-    let mut relaxation = Relaxation { domains, is_creeping, groups: Vec::new() };
+    let mut relaxation = Relaxation { domains, is_creeping, groups: Vec::new(), room: budget };
     for side in (0..2 * is_creeping.len() as u32).map(Side).filter(|side| is_creeping[side.var()]) {
         for edge in
             engine.edges.precedences.get(side.0 as usize).iter().filter(|edge| side.var() < edge.target.var())

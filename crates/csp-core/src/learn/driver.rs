@@ -74,6 +74,8 @@ pub struct Backjump {
 pub struct Standing {
     /// The work that they have done together.
     pub work: u64,
+    /// That work when one of them last found a better solution.
+    pub work_at_last_solution: u64,
     /// The lowest average glue that a driver has reported for its clauses.
     pub best_glue: f64,
     /// The share of its decisions that a clause rests on, under the model's order. Near 1, a clause says no more than
@@ -82,7 +84,15 @@ pub struct Standing {
 }
 
 impl Standing {
-    pub(crate) fn before_reports(work: u64) -> Self {
-        Self { work, best_glue: f64::INFINITY, blamed_share: 0.5 }
+    /// The merit of a worker that only seeks better solutions. The longer none has come, the likelier it is that only the
+    /// proof is missing.
+    pub(crate) fn hope(&self) -> f64 {
+        const PATIENCE: f64 = 3.0;
+        const LEAST: f64 = 0.3;
+        (PATIENCE * self.work_at_last_solution as f64 / self.work as f64).clamp(LEAST, 1.0)
+    }
+
+    pub(crate) fn before_reports(work: u64, work_at_last_solution: u64) -> Self {
+        Self { work, work_at_last_solution, best_glue: f64::INFINITY, blamed_share: 0.5 }
     }
 }

@@ -30,6 +30,11 @@ impl Memory {
         self.literals += length;
     }
 
+    /// Notes that every learned clause has been dropped.
+    pub(super) fn clear(&mut self) {
+        (self.clauses, self.literals) = (0, 0);
+    }
+
     pub(super) fn is_full(&self) -> bool {
         self.clauses > self.capacity || self.literals > MOST_LITERALS
     }

@@ -33,7 +33,7 @@ pub(crate) struct Learner {
     pub(super) node_limit: u64,
     /// The decision that has yet to be propagated.
     pending: Option<Atom>,
-    conflicts_in_run: u64,
+    pub(super) conflicts_in_run: u64,
     is_restart_due: bool,
     literals: Vec<Literal>,
 }
@@ -162,7 +162,7 @@ impl Learner {
         self.memory.note_clause(length);
     }
 
-    fn backtrack(&mut self, level: usize) {
+    pub(super) fn backtrack(&mut self, level: usize) {
         if level < self.engine.state.level() {
             let released = self.engine.state.literals_above(level);
             self.activity.release(released);
@@ -173,7 +173,7 @@ impl Learner {
     }
 
     pub(super) fn return_to_root(&mut self) {
-        self.backtrack(0);
+        self.backtrack(self.engine.state.graph.floor);
         (self.is_restart_due, self.conflicts_in_run) = (false, 0);
     }
 

@@ -66,7 +66,8 @@ impl Analysis {
         self.earlier.retain(|&position| !needed[implication_point].implies(needed[position]));
         self.earlier.sort_unstable_by(|a, b| b.cmp(a));
         let levels = self.earlier.iter().map(|&position| entries[position].level);
-        self.nogood.backjump_level = levels.clone().next().unwrap_or(0) as usize;
+        self.nogood.backjump_level =
+            levels.clone().next().map_or(engine.state.graph.floor, |level| level as usize);
         self.nogood.glue =
             1 + levels.fold((0, 0), |(count, last), level| (count + u32::from(level != last), level)).0;
         self.nogood.atoms.clear();

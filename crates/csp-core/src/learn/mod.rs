@@ -7,6 +7,7 @@
 mod activity;
 mod analysis;
 mod audit;
+mod confined;
 mod decisions;
 mod driver;
 mod forget;
@@ -16,6 +17,8 @@ mod runs;
 mod stride;
 
 pub(crate) use audit::Audit;
+pub(crate) use confined::Confined;
 pub use driver::{Backjump, Driver, Order, Run, Standing};
 pub(crate) use learner::Learner;
 pub(crate) use runs::Runs;
+pub(crate) use stride::Stride;

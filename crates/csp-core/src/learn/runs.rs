@@ -14,6 +14,8 @@ use crate::{Atom, ConstraintId, Domains, IntVar, SearchEvent, Solution, Stats, S
 /// Only short clauses over few levels are worth another thread's attention.
 const LONGEST_SHARED_CLAUSE: usize = 8;
 const HIGHEST_SHARED_GLUE: u32 = 3;
+/// Another search's solution ends a run only after this many conflicts, or a stream of small gains would end every dive.
+const SHELTERED_CONFLICTS: u64 = 30;
 
 pub(crate) struct Runs {
     learner: Learner,
@@ -63,9 +65,9 @@ impl Runs {
 
     /// Goes on with the run, or begins one, for at most `work` and `nodes`. A solution has yet to pass the exchange.
     pub(crate) fn advance(&mut self, driver: &mut dyn Driver, work: u64, nodes: u64) -> Result<Turn, Stop> {
-        let work_limit = self.work().saturating_add(work);
+        let work_limit = self.learner.engine.state.work.saturating_add(work);
         self.learner.node_limit = self.nodes().saturating_add(nodes);
-        if self.exchange.best() < self.best {
+        if self.exchange.best() < self.best && self.learner.conflicts_in_run >= SHELTERED_CONFLICTS {
             self.end_run();
         }
         if !self.is_mid_run && !self.begin_run(driver)? {
@@ -211,7 +213,7 @@ impl Runs {
     }
 
     pub(crate) fn work(&self) -> u64 {
-        self.learner.engine.state.work
+        self.learner.engine.state.effort()
     }
 
     pub(crate) fn nodes(&self) -> u64 {

@@ -6,11 +6,11 @@ use crate::{Atom, Domains, IntVar};
 const SHORTEST: i64 = 3;
 
 #[derive(Debug, Default)]
-pub(super) struct Stride(i64);
+pub(crate) struct Stride(i64);
 
 impl Stride {
     /// The bound on `cost` to try in the next run, given whether the last one found a better solution.
-    pub(super) fn next_target(&mut self, cost: IntVar, has_improved: bool, root: &Domains) -> Option<Atom> {
+    pub(crate) fn next_target(&mut self, cost: IntVar, has_improved: bool, root: &Domains) -> Option<Atom> {
         let gap = root.max(cost) - root.min(cost);
         self.0 = if has_improved { (2 * self.0 + 1).min(gap / 2) } else { self.0 / 4 };
         (self.0 > SHORTEST).then(|| cost.at_most(root.max(cost) - self.0 / 2))

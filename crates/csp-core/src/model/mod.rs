@@ -1,6 +1,7 @@
 //! A problem as the user states it: variables, constraints, and what counts as a solution.
 
 mod basic;
+mod definitions;
 mod objective;
 mod solution;
 
@@ -8,8 +9,9 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use crate::groups::Groups;
-use crate::{BoolVar, Constraint, ConstraintId, IntVar, MAX_VALUE, ModelError, ValueSet};
+use crate::{BoolVar, Constraint, ConstraintId, Form, IntVar, MAX_VALUE, ModelError, ValueSet};
 pub use basic::{NotEqual, Predicate};
+pub(crate) use definitions::Definitions;
 pub use objective::{Objective, ObjectiveTerms};
 pub use solution::Solution;
 
@@ -295,6 +297,16 @@ impl Model {
             }
         }
         Ok(())
+    }
+
+    /// Whether it has nothing but sums, counts and clauses.
+    pub(crate) fn is_linear(&self) -> bool {
+        self.0.constraints.iter().all(|constraint| {
+            matches!(
+                constraint.form(),
+                Form::Linear { .. } | Form::Clause(_) | Form::AtMostOne(_) | Form::CountTrue { .. }
+            )
+        })
     }
 
     /// The number of variables, and of their places in constraints.

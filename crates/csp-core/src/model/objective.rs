@@ -1,6 +1,6 @@
 //! What is optimised, and the sum behind it.
 
-use crate::{Comparison, ConstraintId, Form, IntVar, Model};
+use crate::{Comparison, ConstraintId, Form, IntVar, MAX_VALUE, Model};
 
 /// What makes one solution better than another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,14 @@ pub struct ObjectiveTerms {
 }
 
 impl Model {
+    /// A number that divides the difference between any two solutions' costs.
+    pub(crate) fn cost_step(&self) -> i64 {
+        let terms = self.objective_terms().into_iter().flat_map(|sum| sum.terms);
+        let open = terms.filter(|term| self.0.domains[term.1.index()].len() > 1);
+        let divisor = open.fold(0, |divisor, term| num_integer::gcd(divisor, term.0));
+        divisor.try_into().ok().filter(|step| (1..=MAX_VALUE).contains(step)).unwrap_or(1)
+    }
+
     /// The terms of the objective, if there is one. Every front end states a sum to optimise as a variable and a
     /// linear equation, so they are read from there: from the longest equation, if several give the variable a value.
     pub fn objective_terms(&self) -> Option<ObjectiveTerms> {

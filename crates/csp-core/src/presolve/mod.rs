@@ -1,4 +1,5 @@
 //! Presolve: a smaller model with the same answers, and a map back. Each step is a file, in the order of `presolve`.
+//! `exact_cover` changes nothing, but recognises a model that can be counted faster.
 //!
 //! Every variable keeps its number, so solutions, stages and bounds need no translation. A variable that is merged into
 //! another stays behind, fixed and in no constraint, and the map back gives it its value.
@@ -6,6 +7,7 @@
 mod aliases;
 mod at_most_one;
 mod dominance;
+mod exact_cover;
 mod probing;
 mod simplify;
 
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use crate::engine::{Engine, Setup};
 use crate::state::Limits;
 use crate::{Constraint, IntVar, Model, ModelError, Query, Rewrite, ValueSet};
+pub(crate) use exact_cover::exact_cover;
 
 /// Each step looks at the limits once in this many constraints.
 const CONSTRAINTS_PER_LOOK: u64 = 1024;

@@ -103,7 +103,7 @@ pub(crate) struct Run<'a, const LEARN: bool> {
 impl<const LEARN: bool> Run<'_, LEARN> {
     #[inline]
     fn cause(&mut self, reason: impl Reason) -> Cause {
-        if LEARN && self.state.level() > 0 {
+        if LEARN && self.state.level() > self.state.graph.floor {
             reason.store(Destination { state: self.state, propagator: self.propagator }).0
         } else {
             Cause::Unrecorded

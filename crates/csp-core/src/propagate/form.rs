@@ -75,12 +75,20 @@ pub enum Form<'a> {
     Count { vars: &'a [IntVar], value: IntVar, total: IntVar },
     /// `cover[i]` occurs `counts[i]` times in `vars`.
     Cardinality { vars: &'a [IntVar], cover: &'a [i64], counts: &'a [IntVar] },
+    /// `vars` take exactly `total` different values.
+    ValueCount { vars: &'a [IntVar], total: IntVar },
+    /// Each of `values` but the first occurs in `vars` only after the one before it has.
+    FirstOccurrences { values: &'a [i64], vars: &'a [IntVar] },
+    /// Item `i` goes into `bins[i]`, and each of `loads` is the sum of the `sizes` in its bin.
+    Packing { loads: &'a [IntVar], bins: &'a [IntVar], sizes: &'a [i64] },
     /// `first` comes before `second` in dictionary order, or equals it unless `is_strict`.
     Lexicographic { first: &'a [IntVar], second: &'a [IntVar], is_strict: bool },
     /// Tasks, each with one of `starts`, `durations` and `demands`, never need more than `capacity` together.
     Cumulative { starts: &'a [IntVar], durations: &'a [IntVar], demands: &'a [IntVar], capacity: IntVar },
     /// Tasks, each with one of `starts` and `durations`, don't overlap. If `is_strict`, nor do those of no duration.
     Disjunctive { starts: &'a [IntVar], durations: &'a [IntVar], is_strict: bool },
+    /// `tasks`, a `Cumulative` or a `Disjunctive`, holds among those whose `present` is 1. The others' is 0.
+    AmongPresent { present: &'a [IntVar], tasks: &'a dyn Constraint },
     /// Rectangles, each with one of `xs`, `ys`, `widths` and `heights`, don't overlap.
     Rectangles { xs: &'a [IntVar], ys: &'a [IntVar], widths: &'a [IntVar], heights: &'a [IntVar] },
     /// If `condition` holds, so does `constraint`; and if `is_equivalence`, only then.
@@ -88,6 +96,21 @@ pub enum Form<'a> {
 }
 
 impl Form<'_> {
+    /// The one variable that it states as a function of the others, if it has such a form.
+    pub(crate) fn result(&self) -> Option<IntVar> {
+        match *self {
+            Self::Product { result, .. }
+            | Self::Quotient { result, .. }
+            | Self::Remainder { result, .. }
+            | Self::Maximum { result, .. }
+            | Self::Element { result, .. }
+            | Self::ValueCount { total: result, .. }
+            | Self::CountTrue { total: result, .. }
+            | Self::Count { total: result, .. } => Some(result),
+            _ => None,
+        }
+    }
+
     /// Whether it is opaque, or has something opaque under its conditions.
     pub fn hides_anything(&self) -> bool {
         match self {

@@ -18,6 +18,8 @@ pub struct Relaxation<'a> {
     pub(crate) is_creeping: &'a [bool],
     /// In each group, at least one row holds.
     pub(crate) groups: Vec<Vec<Row>>,
+    /// How much more it takes. It is as much as could be reasoned about, and a choice among rows counts for several.
+    pub(crate) room: u64,
 }
 
 impl Relaxation<'_> {
@@ -36,10 +38,14 @@ impl Relaxation<'_> {
         &mut self,
         cases: impl IntoIterator<Item = (T, i128)>,
     ) {
+        if self.room == 0 {
+            return;
+        }
         let rows: Option<Vec<Row>> = cases.into_iter().map(|(terms, bound)| self.row(terms, bound)).collect();
         let Some(mut rows) = rows else { return };
         rows.retain(|row| self.least(row).is_none_or(|least| least <= row.bound));
         if rows.iter().any(|row| row.terms.len() > 1) && rows.iter().all(|row| !row.terms.is_empty()) {
+            self.room = self.room.saturating_sub((rows.len() as u64).pow(2));
             self.groups.push(rows);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Atom, IntVar, Relation, ValueSet};
+use crate::{Atom, IntVar, ValueSet};
 
 /// Says what stands for each variable once aliases are merged. See [`Constraint::rewritten`](crate::Constraint::rewritten).
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +15,7 @@ pub struct Rewrite<'a> {
 impl Rewrite<'_> {
     /// What stands for `x`.
     pub fn var(&self, x: IntVar) -> IntVar {
-        let stand_in = self.stand_ins[x.index()];
-        (if x.side.is_negated() { -stand_in } else { stand_in }) + x.offset
+        x.restated_for(self.stand_ins[x.index()])
     }
 
     /// What stands for each of `vars`.
@@ -26,13 +25,7 @@ impl Rewrite<'_> {
 
     /// The same fact, about what stands for its variable.
     pub fn atom(&self, atom: Atom) -> Atom {
-        let (x, value) = (self.var(atom.var()), atom.value());
-        match atom.relation() {
-            Relation::Equal => x.equals(value),
-            Relation::NotEqual => x.differs(value),
-            Relation::AtLeast => x.at_least(value),
-            Relation::AtMost => x.at_most(value),
-        }
+        atom.restated_for(self.var(atom.var()))
     }
 
     /// The same for each of `atoms`.

@@ -71,7 +71,10 @@ fn count_mentions(form: Form, mentions: &mut [u128]) {
         Form::AllDifferent(vars) => {
             vars.iter().for_each(|&x| mention(x, 2 * (vars.len() as u128).saturating_sub(1)))
         }
-        Form::Circuit(vars) | Form::Table { vars, .. } => vars.iter().for_each(|&x| mention(x, MOST_VALUES)),
+        Form::Circuit(vars)
+        | Form::Table { vars, .. }
+        | Form::Packing { bins: vars, .. }
+        | Form::ValueCount { vars, .. } => vars.iter().for_each(|&x| mention(x, MOST_VALUES)),
         Form::Inverse { forward, backward } => {
             forward.iter().chain(backward).for_each(|&x| mention(x, MOST_VALUES))
         }

@@ -151,6 +151,18 @@ impl Columns<'_> {
                     self.count_is(takers.get(value).into_iter().flatten().copied(), total, excuse);
                 }
             }
+            Form::Packing { loads, bins, sizes } if bins.iter().all(|&x| self.knows_values(x)) => {
+                for (number, &load) in (0..).zip(loads) {
+                    let items = bins.iter().zip(sizes);
+                    let unfilled = items.fold(self.value(load), |left, (bin, &size)| {
+                        left.plus(-i128::from(size), &self.truth(bin.equals(number)))
+                    });
+                    self.zero(unfilled, excuse);
+                }
+            }
+            Form::ValueCount { vars, total } if vars.iter().all(|&x| self.knows_values(x)) => {
+                self.add_value_count(vars, total, excuse)
+            }
             Form::AllDifferent(vars) => self.add_all_different(vars, excuse),
             Form::Circuit(next) => self.add_circuit(next, excuse),
             Form::Inverse { forward, backward }
@@ -283,6 +295,22 @@ impl Columns<'_> {
                 self.at_most_zero(shortfall, excuse);
             }
         }
+    }
+
+    /// A hidden column for each value says whether it is taken.
+    fn add_value_count(&mut self, vars: &[IntVar], total: IntVar, excuse: &Expression) {
+        let mut uncounted = self.value(total);
+        for atoms in self.takers(vars).into_values() {
+            let is_taken = Expression::column(self.program.add_column(Quantity::Hidden, (0, 1)));
+            for &atom in &atoms {
+                let unnoticed = self.truth(atom).plus(-1, &is_taken);
+                self.at_most_zero(unnoticed, &Expression::default());
+            }
+            let unfounded = is_taken.clone().plus(-1, &self.count(atoms));
+            self.at_most_zero(unfounded, &Expression::default());
+            uncounted = uncounted.plus(-1, &is_taken);
+        }
+        self.zero(uncounted, excuse);
     }
 
     fn add_circuit(&mut self, next: &[IntVar], excuse: &Expression) {

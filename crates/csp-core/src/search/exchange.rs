@@ -23,6 +23,8 @@ struct Board {
 pub(crate) struct Exchange {
     /// What is minimised, if anything.
     pub(crate) cost: Option<IntVar>,
+    /// Any two solutions' costs differ by a multiple of this.
+    pub(crate) step: i64,
     /// The model as stated and the given facts, if each solution is to be checked against them.
     definitions: Option<(Model, Vec<Atom>)>,
     /// The map back from presolve: each variable that it has removed, with what stands for it.
@@ -34,9 +36,18 @@ pub(crate) struct Exchange {
 }
 
 impl Exchange {
-    pub(crate) fn new(cost: Option<IntVar>, definitions: Option<(Model, Vec<Atom>)>) -> Self {
+    pub(crate) fn new(cost: Option<IntVar>, step: i64, definitions: Option<(Model, Vec<Atom>)>) -> Self {
         let (aliases, error, board) = Default::default();
-        Self { cost, definitions, aliases, error, best: i64::MAX.into(), lower_bound: i64::MIN.into(), board }
+        Self {
+            cost,
+            step,
+            definitions,
+            aliases,
+            error,
+            best: i64::MAX.into(),
+            lower_bound: i64::MIN.into(),
+            board,
+        }
     }
 
     fn board(&self) -> MutexGuard<'_, Board> {
@@ -51,7 +62,7 @@ impl Exchange {
 
     /// The atom that every further solution must satisfy.
     pub(crate) fn improvement(&self) -> Atom {
-        self.cost.map_or(Atom::TRUE, |cost| cost.at_most(self.best() - 1))
+        self.cost.map_or(Atom::TRUE, |cost| cost.at_most(self.best() - self.step))
     }
 
     pub(crate) fn incumbent(&self) -> Option<Solution> {
@@ -110,13 +121,17 @@ impl Exchange {
 
     /// A cost that no solution beats.
     pub(crate) fn lower_bound(&self) -> Option<i64> {
-        Some(self.lower_bound.load(Ordering::Acquire).min(self.best())).filter(|&bound| bound != i64::MIN)
+        // In this order, since a bound may rest on the best cost at its time.
+        let (bound, best) = (self.lower_bound.load(Ordering::Acquire), self.best());
+        let rounded =
+            || if best == i64::MAX { bound } else { best - (best - bound).max(0) / self.step * self.step };
+        (bound != i64::MIN).then(rounded)
     }
 
     /// Whether the two bounds have met, so that the best solution is optimal.
     pub(crate) fn is_closed(&self) -> bool {
         let best = self.best();
-        best != i64::MAX && self.lower_bound.load(Ordering::Acquire) >= best
+        best != i64::MAX && self.lower_bound() == Some(best)
     }
 
     /// Shares a clause that follows from the model and from the two bounds.

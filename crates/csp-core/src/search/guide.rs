@@ -79,12 +79,20 @@ pub(crate) struct Plan {
     pub(crate) has_own_order: bool,
     /// Whether a value order or a branching was named, which then holds under learning too.
     pub(crate) has_value_order: bool,
+    /// Whether it is a count that any method may make.
+    pub(crate) is_free_count: bool,
     pub(crate) policy: Box<dyn PropagationPolicy>,
     pub(crate) observer: Option<Arc<Mutex<dyn Observer>>>,
     pub(crate) seed: u64,
 }
 
 impl Plan {
+    /// For a search that seeks one solution: `stage` comes before all the others.
+    pub(crate) fn put_first(&mut self, stage: Stage) {
+        self.stages.insert(0, stage);
+        self.first_completing = self.first_completing.saturating_add(1);
+    }
+
     pub(crate) fn has_history(&self) -> bool {
         self.policy.has_history() || self.stages.iter().any(Stage::has_history)
     }

@@ -2,6 +2,7 @@
 //! `backjumping` has the tree searches that leave the depth-first order.
 
 mod backjumping;
+mod exact_cover;
 mod exchange;
 mod guide;
 mod stack;
@@ -10,6 +11,7 @@ mod subproblem;
 mod tree;
 
 pub(crate) use backjumping::Backjumping;
+pub(crate) use exact_cover::ExactCover;
 pub(crate) use exchange::Exchange;
 pub use guide::Stage;
 pub(crate) use guide::{Guide, Plan};

@@ -9,7 +9,9 @@ use super::{Method, Solver, Strategy};
 use crate::engine::Setup;
 use crate::search::{Exchange, Plan};
 use crate::state::Limits;
-use crate::workers::{self, Brief, Instance, Learning, Local, Neighborhoods, Order, Presolve, Task, Worker};
+use crate::workers::{
+    self, Brief, Instance, Learning, MinConflicts, Neighborhoods, Order, Presolve, Role, Task, Worker,
+};
 use crate::{Cancel, ModelError, Objective, Query, Subproblem};
 
 const MOST_THREADS: usize = 4096;
@@ -201,19 +203,20 @@ impl<'a> Configuration<'a> {
     pub(super) fn workers(&self) -> Vec<Box<dyn Worker>> {
         let named = &self.solver.named;
         let neighborhoods =
-            Neighborhoods { share: NAMED_NEIGHBORHOOD_SHARE, delay: 0.0, ..Neighborhoods::default() };
+            Neighborhoods { share: NAMED_NEIGHBORHOOD_SHARE, delay: 0.0, ..Neighborhoods::soft() };
         let mut workers = match self.method {
-            Method::Local => vec![Local::default().into()],
-            Method::Free => {
-                self.solver.workers.clone().unwrap_or_else(|| workers::usual(self.plan.has_own_order))
-            }
+            Method::Local => vec![MinConflicts.into()],
+            Method::Free => self
+                .solver
+                .workers
+                .clone()
+                .unwrap_or_else(|| workers::usual(&self.solver.model, self.plan.has_own_order)),
             _ if named.neighborhoods == Some(true) => vec![self.lone_learning().into(), neighborhoods.into()],
             _ => vec![self.lone_learning().into()],
         };
-        workers.retain(|worker| match worker.name() {
-            "learning" | "linear" | "cores" => named.learning != Some(false),
-            "neighborhoods" => named.learning != Some(false) && named.neighborhoods != Some(false),
-            _ => true,
+        workers.retain(|worker| {
+            let Role { learns, needs_solution, .. } = worker.role();
+            !(learns && named.learning == Some(false) || needs_solution && named.neighborhoods == Some(false))
         });
         workers
     }
@@ -229,6 +232,7 @@ impl<'a> Configuration<'a> {
         let setup = Setup {
             strength: self.plan.policy.strength(),
             is_learning: false,
+            is_hasty: false,
             is_textbook: self.plan.policy.is_textbook(),
             queue: solver.named.queue.clone(),
             facts: solver.facts.clone(),
@@ -239,13 +243,14 @@ impl<'a> Configuration<'a> {
                 .any(|observer| observer.lock().is_ok_and(|it| it.wants_deductions())),
         };
         let cost = solver.model.objective().filter(|_| query == Query::Best).map(Objective::cost);
+        let step = if cost.is_some() && self.method == Method::Free { solver.model.cost_step() } else { 1 };
         let definitions = is_checked.then(|| (solver.model.clone(), solver.facts.clone()));
         Task::new(Brief {
             query,
             presolve: self.presolve(),
             presolved: Default::default(),
             restarts: solver.named.restarts.clone(),
-            exchange: Arc::new(Exchange::new(cost, definitions)),
+            exchange: Arc::new(Exchange::new(cost, step, definitions)),
             done,
             threads: self.threads(),
             node_limit: solver.node_limit,

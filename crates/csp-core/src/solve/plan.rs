@@ -75,6 +75,12 @@ pub(super) fn plan(solver: &Solver, query: Query, method: Method) -> Plan {
         decision_stages: if named.names_an_order() { 1 } else { solver.stages.len().max(1) },
         has_own_order: named.names_an_order() || !solver.stages.is_empty(),
         has_value_order: named.value_order.is_some() || named.branching.is_some(),
+        is_free_count: query == Query::Count
+            && named.is_empty()
+            && solver.stages.is_empty()
+            && solver.presolve != Some(false)
+            && solver.observer.is_none()
+            && solver.node_limit.is_none(),
         policy,
         observer: solver.observer.clone(),
         seed: solver.seed,

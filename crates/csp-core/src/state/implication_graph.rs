@@ -77,6 +77,8 @@ pub(crate) struct ImplicationGraph {
     pub(crate) reasons: Vec<Atom>,
     /// The cause of the last failure, and the atom that it could not make true.
     pub(crate) failure: (Cause, Option<Atom>),
+    /// What holds at this level is treated as if it held at the root: it has no entries, and is in no clause.
+    pub(crate) floor: usize,
     histories: Vec<History>,
     removed_at: Vec<u32>,
     removed_from_wide_at: FxHashMap<(usize, i64), u32>,
@@ -96,12 +98,17 @@ impl ImplicationGraph {
         self.histories = domains.all.iter().map(|domain| history(domain.now)).collect();
     }
 
+    /// Takes the domain that `var` has now as its domain at the root.
+    pub(super) fn reset_root(&mut self, var: usize, domains: &Domains) {
+        self.histories[var].root = domains.all[var].now;
+    }
+
     /// Logs that `atom` took its variable from `old` to its present domain.
     #[inline]
     pub(super) fn record(&mut self, atom: Atom, cause: Cause, old: &Extent, domains: &Domains, level: u32) {
         let var = atom.side.var();
         let now = domains.all[var].now;
-        if level == 0 {
+        if level as usize <= self.floor {
             self.histories[var].root = now;
             return;
         }

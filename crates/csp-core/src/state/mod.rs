@@ -99,6 +99,23 @@ impl State {
         }
     }
 
+    /// The work so far, with that of the changes that backtracking has yet to count.
+    pub(crate) fn effort(&self) -> u64 {
+        self.work + 8 * (self.domains.saved_since((0, 0)) + self.graph.entries.len()) as u64
+    }
+
+    /// From the root, opens a level that learning treats as the root.
+    pub(crate) fn raise_floor(&mut self) {
+        self.push_level();
+        self.graph.floor = 1;
+    }
+
+    /// Once search is back at the root, ends that. `narrowed` are the variables that had changed since.
+    pub(crate) fn lower_floor(&mut self, narrowed: &[u32]) {
+        self.graph.floor = 0;
+        narrowed.iter().for_each(|&var| self.graph.reset_root(var as usize, &self.domains));
+    }
+
     /// Where `level` starts on the domain trail.
     pub(crate) fn trail_start(&self, level: usize) -> usize {
         level.checked_sub(1).map_or(0, |below| self.levels[below].domains.0 as usize)

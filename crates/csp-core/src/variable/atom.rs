@@ -97,6 +97,16 @@ impl Atom {
         }
     }
 
+    /// The same fact about `x`, which stands for [`Atom::var`].
+    pub(crate) fn restated_for(self, x: IntVar) -> Self {
+        match self.relation() {
+            Relation::Equal => x.equals(self.value()),
+            Relation::NotEqual => x.differs(self.value()),
+            Relation::AtLeast => x.at_least(self.value()),
+            Relation::AtMost => x.at_most(self.value()),
+        }
+    }
+
     /// Whether `other` follows from this atom alone.
     pub(crate) fn implies(self, other: Self) -> bool {
         self.side.var() == other.side.var()

@@ -84,6 +84,11 @@ impl IntVar {
         (self.side.orient(1), Self::at(self.index()), self.offset)
     }
 
+    /// The same shift or negation of `x`, which stands for the plain variable.
+    pub(crate) fn restated_for(self, x: Self) -> Self {
+        (if self.side.is_negated() { -x } else { x }) + self.offset
+    }
+
     /// The fact `self == value`.
     #[inline]
     pub fn equals(self, value: i64) -> Atom {

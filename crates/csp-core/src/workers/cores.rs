@@ -18,8 +18,15 @@ const MOST_TERMS: usize = 20_000;
 const LARGEST_WEIGHT: i128 = 1 << 40;
 /// Up to this many terms, the rewritten cost is a constraint too, which prunes more than the stated one.
 const LONGEST_REWRITTEN_COST: usize = 1000;
-/// The merit while it has the best bound and that is rising, and otherwise.
-const MERIT: (f64, f64) = (1.0, 0.1);
+/// A core of up to this many assumptions is tried without each, for this much work.
+const LARGEST_SHRUNK: usize = 200;
+const SHRINKING_WORK: u64 = 1 << 15;
+/// The share of the gap that its own bound has closed, at three thresholds, and the merit below, between and above them.
+const GAP_CLOSED: ([f64; 3], [f64; 4]) = ([0.25, 0.5, 0.7], [0.15, 0.8, 1.2, 2.4]);
+/// That is multiplied by the first once its bound has long stood still, and by the second if it only probes.
+const DISCOUNTS: (f64, f64) = (0.7, 0.25);
+/// It has at least this merit for so many head starts of its own work.
+const TRIAL: (f64, u64) = (1.0, 10);
 
 /// Core-guided search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,13 +43,14 @@ pub struct Cores {
 
 impl Default for Cores {
     fn default() -> Self {
-        Self { share: 0.15, reward: 1.0, delay: 20.0 }
+        Self { share: 1.0, reward: 1.0, delay: 10.0 }
     }
 }
 
 impl Worker for Cores {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
-        let instance = task.instance(true)?.clone();
+        let mut instance = task.instance(true)?.clone();
+        instance.setup.is_hasty = true;
         let (model, cost) = (&instance.model, task.cost().unwrap_or(IntVar::constant(0)));
         let is_usable = |terms: &[(i128, IntVar)]| {
             terms.len() <= MOST_TERMS && terms.iter().all(|term| term.0.abs() <= LARGEST_WEIGHT)
@@ -71,7 +79,8 @@ impl Worker for Cores {
             driver: Learning { longest_run: u64::MAX, ..Learning::default() }.driver(task),
             task: task.clone(),
             spent: Stats::default(),
-            work_at_last_rise: 0,
+            first_bound: None,
+            last_rise: (i128::MIN, 0),
         })))
     }
 
@@ -81,6 +90,7 @@ impl Worker for Cores {
             reward: self.reward,
             delay: self.delay,
             needs_cost: true,
+            learns: true,
             is_copied: false,
             ..Role::default()
         }
@@ -116,7 +126,9 @@ struct Searching {
     driver: Box<dyn Driver>,
     /// What earlier learners have done.
     spent: Stats,
-    work_at_last_rise: u64,
+    /// Its bound before any core; and its highest, with the work that it had done by then.
+    first_bound: Option<i128>,
+    last_rise: (i128, u64),
 }
 
 impl Searching {
@@ -164,10 +176,31 @@ impl Searching {
 
     fn publish_bound(&mut self, work: u64) {
         let bound = self.bound.clamp((-MAX_VALUE).into(), (MAX_VALUE + 1).into()) as i64;
-        if self.task.cost().is_some() && Some(bound) > self.task.lower_bound() {
+        if self.task.cost().is_some() && self.bound > self.last_rise.0 {
             self.task.raise_lower_bound(bound);
-            self.work_at_last_rise = self.spent.work + work;
+            self.first_bound.get_or_insert(self.bound);
+            self.last_rise = (self.bound, self.spent.work + work);
         }
+    }
+
+    /// The failed assumptions, less each that a short search shows the others to fail without.
+    fn shrink_core(&mut self, learner: &mut Runs, node_limit: u64) -> Vec<Atom> {
+        let (mut untried, mut needed) = (learner.failed_assumptions.clone(), Vec::new());
+        let work = self.task.paced(SHRINKING_WORK);
+        while (2..=LARGEST_SHRUNK).contains(&(untried.len() + needed.len()))
+            && let Some(dropped) = untried.pop()
+        {
+            learner.assume(&[&needed[..], &untried].concat());
+            match learner.advance(&mut *self.driver, work, node_limit.saturating_sub(learner.nodes())) {
+                Ok(Turn::Exhausted) => {
+                    [&mut untried, &mut needed]
+                        .into_iter()
+                        .for_each(|atoms| atoms.retain(|atom| learner.failed_assumptions.contains(atom)));
+                }
+                _ => needed.push(dropped),
+            }
+        }
+        [needed, untried].concat()
     }
 
     /// Takes the least of their weights from each term of a core, and gives it to their sum.
@@ -206,6 +239,7 @@ impl Searching {
 
     fn search(&mut self, budget: Effort) -> Result<Turn, ModelError> {
         let mut learner = self.learner.take().map_or_else(|| self.build_learner(), Ok)?;
+        let node_limit = learner.nodes().saturating_add(budget.nodes);
         if std::mem::take(&mut self.needs_assumptions) {
             self.assume(&mut learner);
         }
@@ -226,10 +260,12 @@ impl Searching {
                     .filter(|&weight| weight < self.lightest_assumed);
                 self.lightest_assumed = lighter.max().unwrap_or(1).min(self.lightest_assumed / 2).max(1);
             }
-            // An assumption that fails by itself is false at the root, which the next ones take in.
-            Turn::Exhausted if learner.failed_assumptions.len() == 1 => turn = Turn::Paused,
             Turn::Exhausted if !learner.failed_assumptions.is_empty() => {
-                self.relax_core(&learner.failed_assumptions, &learner);
+                let core = self.shrink_core(&mut learner, node_limit);
+                // An assumption that fails by itself is false at the root, which the next ones take in.
+                if core.len() > 1 {
+                    self.relax_core(&core, &learner);
+                }
                 turn = Turn::Paused;
             }
             _ => {}
@@ -256,8 +292,13 @@ impl Search for Searching {
     }
 
     fn merit(&mut self, _: &Standing) -> f64 {
-        let is_leading = self.task.lower_bound().is_none_or(|best| i128::from(best) <= self.bound);
-        let is_rising = self.effort().is_some_and(|effort| effort.work < 4 * self.work_at_last_rise);
-        if is_leading && is_rising { MERIT.0 } else { MERIT.1 }
+        let (work, (thresholds, merits)) = (self.effort().map_or(0, |effort| effort.work), GAP_CLOSED);
+        let closed = self.first_bound.zip(self.task.best_cost()).map_or(0.0, |(first, best)| {
+            (self.bound as f64 - first as f64) / (best as f64 - first as f64).max(1.0)
+        });
+        let mut merit = merits[thresholds.partition_point(|&threshold| threshold <= closed)];
+        merit *= if work > 4 * self.last_rise.1 { DISCOUNTS.0 } else { 1.0 };
+        merit *= if self.is_probing { DISCOUNTS.1 } else { 1.0 };
+        if work < TRIAL.1.saturating_mul(self.task.head_start()) { merit.max(TRIAL.0) } else { merit }
     }
 }

@@ -9,8 +9,8 @@ use crate::{Luby, ModelError, Node, QualityDriven, RestartPolicy};
 
 /// The weight of each new clause in the average glue.
 const GLUE_SMOOTHING: f64 = 0.002;
-/// However poor its clauses, a driver keeps this much of its share.
-const LEAST_MERIT: f64 = 0.25;
+/// However poor its clauses, a driver keeps this much of its share: by activity, and in the model's order.
+const LEAST_MERIT: (f64, f64) = (0.6, 0.25);
 /// The share of blamed levels starts as if half of this many had been.
 const PRIOR_LEVELS: f64 = 100.0;
 /// Threads must differ to be of use to each other. From the third on, each restarts by Luby's rule, in units of this
@@ -58,7 +58,7 @@ impl Worker for Learning {
     }
 
     fn role(&self) -> Role {
-        Role { share: self.share, reward: self.reward, delay: self.delay, ..Role::default() }
+        Role { share: self.share, reward: self.reward, delay: self.delay, learns: true, ..Role::default() }
     }
 
     fn name(&self) -> &str {
@@ -99,6 +99,7 @@ impl Driver for Steering {
     }
 
     fn merit(&mut self, standing: &Standing) -> f64 {
-        self.glue.map_or(1.0, |glue| (standing.best_glue / glue).powi(2).clamp(LEAST_MERIT, 1.0))
+        let least = if self.order == Order::Activity { LEAST_MERIT.0 } else { LEAST_MERIT.1 };
+        self.glue.map_or(1.0, |glue| (standing.best_glue / glue).powi(2).clamp(least, 1.0))
     }
 }

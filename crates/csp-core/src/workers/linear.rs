@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::neighborhoods::Picker;
+use super::soft_neighborhoods::Picker;
 use super::{
     Backjump, Driver, Effort, Neighborhoods, Role, Run, Search, Standing, Started, Task, Turn, Worker,
 };
@@ -13,10 +13,14 @@ use crate::learn::Runs;
 use crate::relax::{Brancher, Lp, Relaxed, SharedLp, Tactic};
 use crate::{Atom, ConstraintId, ModelError, Node, Stats};
 
-/// The share of the gap that the relaxation closes, at three thresholds, and the merit below, between and above them.
-const GAP_CLOSED: ([f64; 3], [f64; 4]) = ([0.3, 0.6, 0.85], [0.03, 0.4, 2.0, 10.0]);
+/// The share of the gap that the relaxation closes, at four thresholds, and the merit below, between and above them.
+const GAP_CLOSED: ([f64; 4], [f64; 5]) = ([0.3, 0.6, 0.85, 0.96], [0.03, 0.4, 2.0, 10.0, 20.0]);
 /// The merit while the root is being solved: with a cost, and without.
 const MERIT_AT_FIRST: (f64, f64) = (1.0, 0.15);
+/// That, and the merit on trial, are so many times higher if the model has nothing but linear constraints and clauses.
+const ALL_LINEAR: f64 = 12.0;
+/// Later merits of such a model are so many times higher.
+const TRUST_IF_LINEAR: f64 = 3.0;
 /// A poor best solution hides how good a bound is. So a relaxation that gains anything has this merit until it has done
 /// this many times the work of its root, which is usually enough to find a solution of its own.
 const TRIAL: (f64, u64) = (2.0, 6);
@@ -62,6 +66,7 @@ impl Worker for LinearRelaxation {
             share: self.share,
             reward: self.reward,
             delay: self.delay,
+            learns: true,
             is_copied: false,
             ..Role::default()
         }
@@ -154,6 +159,7 @@ pub(crate) struct RelaxedSearch {
     /// The bound that propagation alone gives, and the relaxation's at the root once it is known.
     plain_bound: f64,
     root_bound: Option<f64>,
+    is_linear: bool,
     trial_ends: u64,
     cut_rounds: u32,
     rounds_left: u32,
@@ -168,7 +174,7 @@ impl RelaxedSearch {
     pub(crate) fn new(worker: &LinearRelaxation, task: &Task) -> Result<Self, ModelError> {
         let instance = task.instance(true)?;
         let lp = SharedLp::new(Lp::new(&instance.model, task.cost(), &instance.setup.limits)?);
-        let neighborhoods = Neighborhoods { conflicts: NEIGHBORHOOD_CONFLICTS, ..Neighborhoods::default() };
+        let neighborhoods = Neighborhoods { conflicts: NEIGHBORHOOD_CONFLICTS, ..Neighborhoods::soft() };
         let steering = Steering {
             brancher: Brancher::new(lp.clone()),
             lp: lp.clone(),
@@ -186,6 +192,7 @@ impl RelaxedSearch {
             assumptions: Vec::new(),
             plain_bound: task.cost().map_or(0, |cost| *instance.model.bounds(cost).start()) as f64,
             root_bound: None,
+            is_linear: instance.model.is_linear(),
             trial_ends: 0,
             cut_rounds: worker.cut_rounds,
             rounds_left: 0,
@@ -284,7 +291,8 @@ impl Search for RelaxedSearch {
 
     fn merit(&mut self, _: &Standing) -> f64 {
         let Some(bound) = self.root_bound else {
-            return if self.task.cost().is_some() { MERIT_AT_FIRST.0 } else { MERIT_AT_FIRST.1 };
+            let merit = if self.task.cost().is_some() { MERIT_AT_FIRST.0 } else { MERIT_AT_FIRST.1 };
+            return if self.is_linear { ALL_LINEAR * merit } else { merit };
         };
         let (thresholds, merits) = GAP_CLOSED;
         let gained = bound - self.plain_bound;
@@ -295,10 +303,14 @@ impl Search for RelaxedSearch {
             None => 0.0,
         };
         let is_on_trial = gained > 1.0 && self.effort().is_some_and(|effort| effort.work < self.trial_ends);
-        merits[thresholds.partition_point(|&threshold| threshold <= closed)].max(if is_on_trial {
-            TRIAL.0
-        } else {
+        let trial = if !is_on_trial {
             0.0
-        })
+        } else if self.is_linear {
+            ALL_LINEAR * TRIAL.0
+        } else {
+            TRIAL.0
+        };
+        let trust = if self.is_linear { TRUST_IF_LINEAR } else { 1.0 };
+        (trust * merits[thresholds.partition_point(|&threshold| threshold <= closed)]).max(trial)
     }
 }

@@ -1,29 +1,28 @@
-//! The worker `local`: min-conflicts (Minton, Johnston, Philips and Laird, 1992), on the constraints' definitions alone.
-//!
-//! When optimising, each better solution narrows the objective's domain, and the walk goes on from where it is.
+//! The worker `local`: local search on weighted violations, for a first solution of a large model and for
+//! quick gains. It proves nothing.
 
-use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Role, Search, Started, Task, Turn, Worker, require_within};
-use crate::engine::Engine;
-use crate::propagate::write_value;
-use crate::state::Cause;
-use crate::{ConstraintId, IntVar, ModelError, Stats, Stop};
+use super::linear::ENGINE_WORK_PER_SIZE;
+use super::{Effort, Role, Search, Standing, Started, Task, Turn, Worker};
+use crate::local::Walk;
+use crate::{ModelError, Stop};
 
-/// A wider domain is sampled.
-const MOST_TRIED: u64 = 1 << 12;
+/// Each solution is checked against the whole model, so after one it searches for this much work for each unit of the
+/// model's size before it reports the next.
+const WORK_BETWEEN_REPORTS: u64 = 100;
+/// Its merit while no worker has a solution: for so many head starts of its own work, and in the end.
+const MERIT_WITHOUT_SOLUTION: (f64, f64) = (3.0, 0.6);
+const PATIENT_HEAD_STARTS: f64 = 4.0;
+/// Its merit on a model that gives it no slope to follow.
+const MERIT_IF_BLIND: f64 = 0.02;
 
-/// Local search that moves a variable in conflict to its least conflicting value.
+/// Local search on weighted violations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Local {
-    /// The share of moves that pick any value, to get out of local minima.
-    pub noise: f64,
-    /// It can't prove that there is no solution, so it gives up after this many moves, unless there is a node limit.
+    /// It can't prove that there is no solution, so it gives up after this many moves without a better one.
     pub moves: u64,
     /// See [`Role::share`].
     pub share: f64,
@@ -35,28 +34,27 @@ pub struct Local {
 
 impl Default for Local {
     fn default() -> Self {
-        let Role { share, reward, delay, .. } = Role::default();
-        Self { noise: 0.02, moves: 1_000_000, share, reward, delay }
+        let Role { reward, delay, .. } = Role::default();
+        Self { moves: 10_000_000, share: 0.25, reward, delay }
     }
 }
 
 impl Worker for Local {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
-        let engine = task.instance(true)?.engine(false)?;
-        let mut values = vec![None; engine.model.0.domains.len()];
-        values[0] = Some(0);
-        let suspects: Vec<_> = engine.model.constraints().collect();
-        Ok(Started::Search(Box::new(MinConflicts {
-            engine,
-            random: Pcg64Mcg::seed_from_u64(task.seed()),
-            values,
-            started: 1,
-            is_suspect: vec![true; suspects.len()],
-            suspects,
-            stats: Stats::default(),
-            noise: self.noise,
-            moves: task.node_limit().unwrap_or(self.moves),
+        let instance = task.instance(true)?;
+        let (model, setup) = (&instance.model, &instance.setup);
+        let mut walk = Walk::new(model, &setup.facts, task.cost(), task.seed(), &setup.limits);
+        task.check_limits()?;
+        if let Some((walk, best)) = walk.as_mut().zip(task.best_solution()) {
+            walk.go_to(&best);
+        }
+        Ok(Started::Search(Box::new(Walking {
+            walk,
             task: task.clone(),
+            setup_work: ENGINE_WORK_PER_SIZE * model.size(),
+            moves: 0,
+            patience: self.moves,
+            last_report: (0, 0),
         })))
     }
 
@@ -64,157 +62,60 @@ impl Worker for Local {
         Role { share: self.share, reward: self.reward, delay: self.delay, ..Role::default() }
     }
 
-    fn validate(&self) -> Result<(), ModelError> {
-        require_within("the worker local", "noise", self.noise, 0.0..=1.0)
-    }
-
     fn name(&self) -> &str {
         "local"
     }
 }
 
-struct MinConflicts {
-    engine: Engine,
-    random: Pcg64Mcg,
-    /// By variable; `None` until the greedy start has reached it.
-    values: Vec<Option<i64>>,
-    started: usize,
-    /// The constraints that are broken, and perhaps some that no longer are.
-    suspects: Vec<ConstraintId>,
-    is_suspect: Vec<bool>,
-    stats: Stats,
-    noise: f64,
-    moves: u64,
+struct Walking {
+    /// Unless the model is beyond it.
+    walk: Option<Walk>,
     task: Task,
+    setup_work: u64,
+    moves: u64,
+    patience: u64,
+    /// The moves so far, and the earliest work for the next report, when it last made one.
+    last_report: (u64, u64),
 }
 
-impl MinConflicts {
-    fn is_broken(&mut self, id: ConstraintId, values: &[Option<i64>]) -> Result<bool, Stop> {
-        self.stats.checks += 1;
-        self.engine.state.work += 8 + 4 * values.len() as u64;
-        self.engine.check_limits()?;
-        Ok(self.engine.model.constraint(id).is_broken(values))
-    }
-
-    fn current(&self, id: ConstraintId) -> Vec<Option<i64>> {
-        let value = |x: &IntVar| self.values[x.index()].map(|value| x.side.orient(value) + x.offset);
-        self.engine.model.scope(id).iter().map(value).collect()
-    }
-
-    /// Splits a constraint's variables, but for `except`, into a random largest set whose values get along, and
-    /// the rest, which are in conflict. That gives a slope to climb even inside one large all-different.
-    fn sift(&mut self, id: ConstraintId, except: usize) -> Result<(Vec<Option<i64>>, Vec<IntVar>), Stop> {
-        let model = self.engine.model.clone();
-        let (scope, mut vars) = (model.scope(id), model.distinct_scope(id).to_vec());
-        let (mut kept, mut in_conflict) = (self.current(id), Vec::new());
-        write_value(&mut kept, scope, IntVar::at(except), (except == 0).then_some(0));
-        if except == 0 || vars.len() > 2 && self.is_broken(id, &kept)? {
-            vars.shuffle(&mut self.random);
-            kept = scope.iter().map(|x| (x.index() == 0).then_some(x.offset)).collect();
-            for y in vars.iter().map(|&var| IntVar::at(var as usize)).filter(|y| y.index() != except) {
-                write_value(&mut kept, scope, y, self.values[y.index()]);
-                if self.is_broken(id, &kept)? {
-                    write_value(&mut kept, scope, y, None);
-                    in_conflict.push(y);
-                }
-            }
-        }
-        Ok((kept, in_conflict))
-    }
-
-    /// Gives `x` the value that breaks the fewest constraints, with ties broken at random.
-    fn assign(&mut self, x: IntVar, is_noisy: bool) -> Result<(), Stop> {
-        let (model, domains) = (self.engine.model.clone(), &self.engine.state.domains);
-        let size = domains.size(x);
-        let mut candidates: Vec<(u32, i64)> = if is_noisy || size > MOST_TRIED {
-            let draws = (0..if is_noisy { 1 } else { MOST_TRIED }).map(|_| self.random.random_range(0..size));
-            draws.filter_map(|draw| domains.nth_value(x, draw)).map(|value| (0, value)).collect()
-        } else {
-            domains.values(x).map(|value| (0, value)).collect()
-        };
-        for &id in model.constraints_on(x) {
-            let (mut values, _) = self.sift(id, x.index())?;
-            for (conflicts, value) in &mut candidates {
-                write_value(&mut values, model.scope(id), x, Some(*value));
-                *conflicts += u32::from(self.is_broken(id, &values)?);
-            }
-            if !std::mem::replace(&mut self.is_suspect[id.index()], true) {
-                self.suspects.push(id);
-            }
-        }
-        candidates.shuffle(&mut self.random);
-        self.values[x.index()] = candidates.iter().min_by_key(|candidate| candidate.0).map(|best| best.1);
-        Ok(())
-    }
-
-    /// A random broken constraint.
-    fn broken(&mut self) -> Result<Option<ConstraintId>, Stop> {
-        while !self.suspects.is_empty() {
-            let at = self.random.random_range(0..self.suspects.len() as u32) as usize;
-            let id = self.suspects[at];
-            if self.is_broken(id, &self.current(id))? {
-                return Ok(Some(id));
-            }
-            self.is_suspect[self.suspects.swap_remove(at).index()] = false;
-        }
-        Ok(None)
-    }
-
-    /// Asks for a better solution than the best, and propagates the root. Returns whether that survives.
-    fn narrow(&mut self) -> Result<bool, Stop> {
-        let improvement = self.task.best_cost().map(|_| self.task.exchange().improvement());
-        let fresh = improvement.filter(|&atom| !self.engine.state.domains.holds(atom));
-        let applied = fresh.map_or(Ok(()), |atom| self.engine.apply(atom, Cause::Unrecorded));
-        if applied.and_then(|()| self.engine.fixpoint()).is_err() {
-            return self.engine.check_not_stopped().map(|()| false);
-        }
-        for x in (1..self.started).map(IntVar::at).take_while(|_| fresh.is_some()) {
-            if self.values[x.index()].is_some_and(|value| !self.engine.state.domains.contains(x, value)) {
-                self.assign(x, false)?;
-            }
-        }
-        Ok(true)
-    }
-
-    fn walk(&mut self, work_limit: u64, node_limit: u64) -> Result<Turn, Stop> {
-        if !self.narrow()? {
-            return Ok(Turn::Exhausted);
-        }
-        while self.engine.state.work < work_limit {
-            if self.started < self.values.len() {
-                self.assign(IntVar::at(self.started), false)?;
-                self.started += 1;
-                continue;
-            }
-            let Some(id) = self.broken()? else {
-                self.stats.solutions += 1;
-                return Ok(Turn::Found(self.values[1..].iter().flatten().copied().collect()));
-            };
-            if self.stats.nodes >= node_limit {
-                return Err(Stop::NodeLimit);
-            }
-            self.stats.nodes += 1;
-            if let Some(x) = self.sift(id, 0)?.1.pop() {
-                let is_noisy = self.random.random_bool(self.noise);
-                self.assign(x, is_noisy)?;
-            }
-        }
-        Ok(Turn::Paused)
-    }
-}
-
-impl Search for MinConflicts {
+impl Search for Walking {
     fn advance(&mut self, budget: Effort) -> Turn {
-        let node_limit = self.stats.nodes.saturating_add(budget.nodes).min(self.moves);
-        self.walk(self.engine.state.work.saturating_add(budget.work), node_limit)
-            .unwrap_or_else(Turn::Stopped)
+        let Some(walk) = &mut self.walk else { return Turn::Stopped(Stop::NodeLimit) };
+        let work_limit = walk.work().saturating_add(budget.work);
+        let last_move =
+            self.moves.saturating_add(budget.nodes).min(self.last_report.0.saturating_add(self.patience));
+        self.task.best_cost().into_iter().for_each(|cost| walk.note_cost(cost));
+        let is_answered = |walk: &Walk| walk.has_news() && self.task.cost().is_none();
+        while walk.work() < work_limit && self.moves < last_move && !is_answered(walk) {
+            if walk.is_round_over() {
+                walk.begin_round(self.task.best_solution().as_ref());
+            }
+            walk.step();
+            self.moves += 1;
+        }
+        if walk.has_news() && (walk.work() >= self.last_report.1 || self.moves == last_move) {
+            self.last_report = (self.moves, walk.work() + WORK_BETWEEN_REPORTS * self.task.model().size());
+            Turn::Found(walk.take_solution())
+        } else if self.moves == last_move {
+            Turn::Stopped(Stop::NodeLimit)
+        } else {
+            Turn::Paused
+        }
     }
 
     fn effort(&self) -> Option<Effort> {
-        Some(Effort { work: self.engine.state.work, nodes: self.stats.nodes })
+        Some(Effort { work: self.setup_work + self.walk.as_ref().map_or(0, Walk::work), nodes: self.moves })
     }
 
-    fn stats(&self) -> Stats {
-        Stats { work: self.engine.state.work, propagations: self.engine.propagations, ..self.stats.clone() }
+    fn merit(&mut self, standing: &Standing) -> f64 {
+        match &self.walk {
+            Some(walk) if walk.is_blind => MERIT_IF_BLIND,
+            Some(walk) if self.task.best_cost().is_none() => {
+                let (first, last) = MERIT_WITHOUT_SOLUTION;
+                (first * PATIENT_HEAD_STARTS * self.task.head_start() as f64 / (walk.work() + 1) as f64)
+                    .clamp(last, first)
+            }
+            _ => standing.hope(),
+        }
     }
 }

@@ -39,21 +39,24 @@ mod cores;
 mod learning;
 mod linear;
 mod local;
+mod min_conflicts;
 mod neighborhoods;
 mod plain;
 mod schedule;
 mod scheduler;
+mod soft_neighborhoods;
 mod task;
 mod threads;
 
 pub use crate::learn::{Backjump, Driver, Order, Run, Standing};
 pub use crate::search::Turn;
-use crate::{ModelError, Stats};
+use crate::{Model, ModelError, Stats};
 pub use cores::Cores;
 pub use learning::Learning;
 pub use linear::LinearRelaxation;
 pub(crate) use linear::RelaxedSearch;
 pub use local::Local;
+pub(crate) use min_conflicts::MinConflicts;
 pub use neighborhoods::Neighborhoods;
 pub use plain::{Plain, PlainOrder};
 pub use schedule::{Role, Schedule};
@@ -139,23 +142,31 @@ pub trait Search: Send {
     }
 }
 
-/// Free search as it is by default. `has_own_order` tells whether the model says how to search it.
+/// Free search as it is by default on `model`. `has_own_order` tells whether the model says how to search it.
 ///
 /// ```
-/// let names: Vec<_> = csp_core::workers::usual(false).iter().map(|worker| worker.name().to_owned()).collect();
-/// assert_eq!(names, ["plain", "learning", "neighborhoods", "learning", "plain", "linear", "cores"]);
+/// let workers = csp_core::workers::usual(&csp_core::Model::new(), false);
+/// let names: Vec<_> = workers.iter().map(|worker| worker.name()).collect();
+/// assert_eq!(names[..4], ["plain", "plain", "local", "learning"]);
 /// ```
-pub fn usual(has_own_order: bool) -> Vec<Box<dyn Worker>> {
+pub fn usual(model: &Model, has_own_order: bool) -> Vec<Box<dyn Worker>> {
     // A model's own order is usually the better guess. The shares were tuned on the MiniZinc benchmarks.
     let (first, second) = if has_own_order { (1.9, 0.2) } else { (1.15, 0.9) };
+    let mut linear = LinearRelaxation::default();
+    if model.objective().is_some() && model.is_linear() {
+        linear.delay = 0.5;
+    }
     vec![
         Plain { share: first, ..Plain::default() }.into(),
+        Plain { order: PlainOrder::Earliest, share: 20.0, delay: 1.0 }.into(),
+        Local::default().into(),
         Learning::default().into(),
-        Neighborhoods::default().into(),
-        Learning { order: Order::Model, share: 0.5, ..Learning::default() }.into(),
+        Learning { order: Order::Model, share: 0.5, delay: 3.0, ..Learning::default() }.into(),
         Plain { order: PlainOrder::Other, share: second, delay: 6.0 }.into(),
-        LinearRelaxation::default().into(),
+        Neighborhoods::default().into(),
+        linear.into(),
         Cores::default().into(),
+        Neighborhoods::soft().into(),
     ]
 }
 

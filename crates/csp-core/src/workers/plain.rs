@@ -5,9 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Role, Search, Standing, Started, Task, Turn, Worker};
+use super::{Effort, Instance, Role, Search, Standing, Started, Task, Turn, Worker};
+use crate::engine::{Engine, Setup};
+use crate::neighborhood::Tasks;
 use crate::search::{Runner, Tree};
-use crate::{DomWdeg, InputOrder, ModelError, Stats};
+use crate::{DomWdeg, InputOrder, ModelError, SmallestValue, Stage, Stats, Stop};
 
 /// The work that is left, as a multiple of all the work so far: below the first number the end is near, and past the
 /// second the search is going nowhere. Then the merit of each of the three cases.
@@ -15,6 +17,11 @@ const WORK_LEFT: ([f64; 2], [f64; 3]) = ([4.0, 200.0], [4.0, 1.5, 0.5]);
 /// The same for the share of its decisions that a learned clause rests on. All were tuned on the MiniZinc benchmarks.
 const BLAMED_SHARE: ([f64; 2], [f64; 3]) = ([0.4, 0.65], [0.3, 1.0, 3.0]);
 const HIGHEST_MERIT: f64 = 5.0;
+/// Past this much work of all the workers, the highest merit falls in proportion, down to one by the work that is left.
+const PATIENT_WORK: f64 = 3e7;
+const LASTING: ([f64; 2], [f64; 3]) = ([4.0, 200.0], [5.0, 0.6, 0.15]);
+/// A dive for a first schedule ends after this many failures, and one for every few nodes.
+const FIRST_FAILURES: u64 = 100;
 
 /// Which order plain search follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +33,8 @@ pub enum PlainOrder {
     Model,
     /// `dom-wdeg` if there is such an order, and input order if not.
     Other,
+    /// The task that can start first, with cheap propagators. It builds a first schedule, and then steps aside.
+    Earliest,
 }
 
 /// Depth-first search without learning.
@@ -50,6 +59,9 @@ impl Default for Plain {
 impl Worker for Plain {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
         let instance = task.instance(self.delay > 0.0)?;
+        if self.order == PlainOrder::Earliest {
+            return start_scheduling(task, instance);
+        }
         let mut plan = task.plan(instance);
         for stage in plan.stages.iter_mut().filter(|_| self.order == PlainOrder::Other) {
             stage.variable_order =
@@ -67,6 +79,45 @@ impl Worker for Plain {
 
     fn name(&self) -> &str {
         "plain"
+    }
+}
+
+fn start_scheduling(task: &Task, instance: &Instance) -> Result<Started, ModelError> {
+    let tasks = Tasks::new(&instance.model);
+    let is_needed = !tasks.starts.is_empty();
+    let build = || {
+        let mut plan = task.plan(instance);
+        plan.put_first(Stage::new(tasks.starts).variable_order(SmallestValue::default()));
+        let engine = Engine::new(&instance.model, Setup { is_hasty: true, ..instance.setup.clone() })?;
+        Ok(Tree::new(engine, plan, None, task.brief.exchange.clone()))
+    };
+    Ok(Started::Search(Box::new(Scheduling(is_needed.then(build).transpose()?))))
+}
+
+/// One dive, unless there is nothing to schedule.
+struct Scheduling(Option<Tree>);
+
+impl Search for Scheduling {
+    fn advance(&mut self, budget: Effort) -> Turn {
+        let is_diving = |tree: &&mut Tree| {
+            let Stats { solutions, failures, nodes, .. } = tree.stats();
+            solutions == 0 && failures <= nodes / 4 + FIRST_FAILURES
+        };
+        let Some(tree) = self.0.as_mut().filter(is_diving) else { return Turn::Stopped(Stop::NodeLimit) };
+        tree.node_limit = tree.nodes().saturating_add(budget.nodes);
+        tree.search(budget.work)
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        Some(
+            self.0
+                .as_ref()
+                .map_or(Effort::default(), |tree| Effort { work: tree.effort(), nodes: tree.nodes() }),
+        )
+    }
+
+    fn stats(&self) -> Stats {
+        self.0.as_ref().map(Tree::stats).unwrap_or_default()
     }
 }
 
@@ -95,7 +146,7 @@ impl Search for Searching {
     }
 
     fn effort(&self) -> Option<Effort> {
-        Some(Effort { work: self.tree.work(), nodes: self.tree.nodes() })
+        Some(Effort { work: self.tree.effort(), nodes: self.tree.nodes() })
     }
 
     fn stats(&self) -> Stats {
@@ -111,7 +162,9 @@ impl Search for Searching {
             merits[limits.partition_point(|&limit| limit <= value)]
         };
         let work_left = self.work_to_go() / standing.work as f64;
-        (merit(WORK_LEFT, work_left) * merit(BLAMED_SHARE, standing.blamed_share)).min(HIGHEST_MERIT)
+        let patience = (HIGHEST_MERIT * PATIENT_WORK / standing.work as f64)
+            .clamp(merit(LASTING, work_left), HIGHEST_MERIT);
+        (merit(WORK_LEFT, work_left) * merit(BLAMED_SHARE, standing.blamed_share)).min(patience)
     }
 
     fn is_on_course(&self) -> bool {

@@ -20,8 +20,10 @@ pub struct Role {
     pub delay: f64,
     /// Whether it is left out when there is no objective, unless no other worker can go on. The default is no.
     pub needs_cost: bool,
-    /// Whether it waits for a first solution. The default is no.
+    /// Whether it waits for a first solution, and is left out if neighbourhood search is switched off. The default is no.
     pub needs_solution: bool,
+    /// Whether it learns clauses, and so is left out if learning is switched off. The default is no.
+    pub learns: bool,
     /// Whether each thread runs a copy, which makes sense if the copies differ by their seeds. The default is yes.
     pub is_copied: bool,
 }
@@ -34,6 +36,7 @@ impl Default for Role {
             delay: 1.0,
             needs_cost: false,
             needs_solution: false,
+            learns: false,
             is_copied: true,
         }
     }

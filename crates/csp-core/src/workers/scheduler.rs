@@ -10,6 +10,12 @@ use crate::{ModelError, Stats, Stop};
 const LEARNING_TURN: u64 = 4;
 /// A worker keeps at least this share, whatever it says of its merit.
 const LEAST_SHARE: f64 = 1e-4;
+/// A search that is on course keeps the others out for this many head starts at most.
+const LONGEST_DIVE: f64 = 3.0;
+/// A newcomer's trial takes at most this much work, or the last to join a large model would wait for seconds.
+const LONGEST_TRIAL: u64 = 1 << 24;
+/// Checking and delivering a solution takes about this much work for each unit of the model's size.
+const SOLUTION_WORK_PER_SIZE: u64 = 4;
 
 pub(super) struct Member {
     worker: Box<dyn Worker>,
@@ -54,6 +60,10 @@ pub(super) struct Scheduler {
     /// What a learner had done when it ran out of memory, and was dropped.
     spent_learner: Option<Stats>,
     spent: Effort,
+    /// The member that joined last, and the work that it may still do before the next joins.
+    newcomer: (usize, u64),
+    /// The best cost so far, and the work when it came.
+    last_solution: (i64, u64),
     /// Why the last member retired.
     last_stop: Stop,
 }
@@ -61,14 +71,23 @@ pub(super) struct Scheduler {
 impl Scheduler {
     /// Starts the first member at once, so that a mistake in the model shows now.
     pub(super) fn new(task: Task, members: Vec<Member>) -> Result<Self, ModelError> {
-        let (learner, spent_learner, spent) = Default::default();
-        let mut scheduler =
-            Self { task, members, learner, last_driver: 0, spent_learner, spent, last_stop: Stop::NodeLimit };
+        let (learner, spent_learner, spent, newcomer) = Default::default();
+        let mut scheduler = Self {
+            task,
+            members,
+            learner,
+            last_driver: 0,
+            spent_learner,
+            spent,
+            newcomer,
+            last_solution: (i64::MAX, 0),
+            last_stop: Stop::NodeLimit,
+        };
         scheduler.admit()?;
         Ok(scheduler)
     }
 
-    /// Starts the members whose time has come; or if none is at work, the one that is next.
+    /// Starts the first member whose time has come; or if none is at work, the one that is next.
     fn admit(&mut self) -> Result<(), ModelError> {
         let head_start = self.task.head_start() as f64;
         let (has_cost, has_solution) = (self.task.cost().is_some(), self.task.best_cost().is_some());
@@ -76,33 +95,27 @@ impl Scheduler {
             member.is_active()
                 && matches!(&member.started, Some(Started::Search(search)) if search.is_on_course())
         };
-        let elapsed = if self.members.iter().any(is_on_course) { 0.0 } else { self.spent.work as f64 };
+        let excused = if self.members.iter().any(is_on_course) { LONGEST_DIVE * head_start } else { 0.0 };
+        let elapsed = (self.spent.work as f64 - excused).max(0.0);
         let is_waiting = |role: Role| role.needs_solution && !has_solution || role.needs_cost && !has_cost;
-        for at in 0..self.members.len() {
-            let Member { role, has_joined, .. } = self.members[at];
-            if !has_joined && !is_waiting(role) && role.delay * head_start <= elapsed {
-                self.join(at)?;
-            }
-        }
-        if !self.members.iter().any(Member::is_active) {
-            let rank =
-                |&at: &usize| (is_waiting(self.members[at].role), self.members[at].role.delay.to_bits());
-            if let Some(next) =
-                (0..self.members.len()).filter(|&at| !self.members[at].has_joined).min_by_key(rank)
-            {
-                self.join(next)?;
-            }
-        }
-        Ok(())
+        let rank = |&at: &usize| (is_waiting(self.members[at].role), self.members[at].role.delay.to_bits());
+        let next = (0..self.members.len()).filter(|&at| !self.members[at].has_joined).min_by_key(rank);
+        let is_due = |&at: &usize| {
+            let role = self.members[at].role;
+            !is_waiting(role) && role.delay * head_start <= elapsed
+                || !self.members.iter().any(Member::is_active)
+        };
+        next.filter(is_due).map_or(Ok(()), |at| self.join(at))
     }
 
     /// Waiting earns no credit, but a newcomer gets one head start to show what it can do.
     fn join(&mut self, at: usize) -> Result<(), ModelError> {
+        let is_first = self.spent.work == 0;
         let now = self.furthest_behind().map_or(0.0, |other| self.members[other].charged);
         let member = &mut self.members[at];
         member.started = Some(member.worker.start(&self.task)?);
-        member.charged = now - self.task.head_start() as f64 / member.role.share;
-        member.has_joined = true;
+        (member.charged, member.has_joined) = (now, true);
+        self.newcomer = (at, if is_first { 0 } else { self.task.head_start().min(LONGEST_TRIAL) });
         if member.is_driver() && self.learner.is_none() {
             member.has_retired = self.spent_learner.is_some();
             self.learner = (!member.has_retired).then(|| self.task.learner()).transpose()?;
@@ -110,8 +123,18 @@ impl Scheduler {
         Ok(())
     }
 
+    /// A run of the learning loop ends before another driver's begins.
+    fn can_run(&self, at: usize) -> bool {
+        let is_taken = at != self.last_driver && self.learner.as_ref().is_some_and(Runs::is_mid_run);
+        self.members[at].is_active() && !(self.members[at].is_driver() && is_taken)
+    }
+
+    fn newcomer(&self) -> Option<usize> {
+        Some(self.newcomer.0).filter(|&at| self.newcomer.1 > 0 && self.can_run(at))
+    }
+
     fn furthest_behind(&self) -> Option<usize> {
-        let active = (0..self.members.len()).filter(|&at| self.members[at].is_active());
+        let active = (0..self.members.len()).filter(|&at| self.can_run(at));
         active.min_by(|&a, &b| self.members[a].charged.total_cmp(&self.members[b].charged))
     }
 
@@ -120,17 +143,18 @@ impl Scheduler {
         if self.task.exchange().is_closed() {
             return Ok(Turn::Exhausted);
         }
-        self.admit()?;
-        let Some(mut at) = self.furthest_behind() else {
+        if self.newcomer().is_none() {
+            self.admit()?;
+        }
+        let Some(at) = self.newcomer().or_else(|| self.furthest_behind()) else {
             let is_over = self.members.iter().all(|member| member.has_joined);
             return Ok(if is_over { Turn::Stopped(self.last_stop) } else { Turn::Paused });
         };
-        // A run of the learning loop ends before another driver's begins.
-        if self.members[at].is_driver() && self.learner.as_ref().is_some_and(Runs::is_mid_run) {
-            at = self.last_driver;
-        }
         let nodes = self.task.node_limit().map_or(u64::MAX, |limit| limit.saturating_sub(self.spent.nodes));
-        let (turn, effort) = self.run(at, Effort { work, nodes });
+        let (turn, mut effort) = self.run(at, Effort { work, nodes });
+        if let Turn::Found(_) = turn {
+            effort.work += SOLUTION_WORK_PER_SIZE * self.task.model().size();
+        }
         let turn = self.task.exchange().receive(turn);
         self.charge(at, effort, matches!(turn, Turn::Found(_)));
         Ok(match turn {
@@ -166,7 +190,10 @@ impl Scheduler {
 
     fn charge(&mut self, at: usize, effort: Effort, has_improved: bool) {
         self.spent = Effort { work: self.spent.work + effort.work, nodes: self.spent.nodes + effort.nodes };
-        let mut standing = Standing::before_reports(self.spent.work);
+        if let Some(cost) = self.task.best_cost().filter(|&cost| cost < self.last_solution.0) {
+            self.last_solution = (cost, self.spent.work);
+        }
+        let mut standing = Standing::before_reports(self.spent.work, self.last_solution.1);
         for member in &self.members {
             if let Some(Started::Driver(driver)) = &member.started {
                 driver.report(&mut standing);
@@ -185,7 +212,10 @@ impl Scheduler {
             None => 1.0,
         };
         let share = member.role.share * merit + member.role.reward * member.success;
-        member.charged += effort.work as f64 / share.max(LEAST_SHARE);
+        match &mut self.newcomer {
+            (_, free) if *free > 0 => *free = free.saturating_sub(effort.work),
+            _ => member.charged += effort.work as f64 / share.max(LEAST_SHARE),
+        }
     }
 
     /// The others go on without a member that has reached a limit of its own.

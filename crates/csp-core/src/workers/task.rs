@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::Schedule;
 use crate::engine::{Engine, Setup};
 use crate::learn::{Audit, Learner, Runs};
-use crate::presolve::presolve;
+use crate::presolve::{exact_cover, presolve};
 use crate::search::{Exchange, Plan, Tree};
 use crate::{Atom, Cancel, IntVar, Model, ModelError, Query, RestartPolicy, Solution};
 
@@ -181,6 +181,8 @@ impl Task {
         let mut tree =
             Tree::new(instance.engine(false)?, self.plan(instance), self.plain_restarts(), exchange);
         tree.is_counting = self.brief.query == Query::Count;
+        tree.cover =
+            instance.plan.is_free_count.then(|| exact_cover(&instance.model).map(Box::new)).flatten();
         tree.node_limit = self.node_limit().unwrap_or(u64::MAX);
         Ok(tree)
     }

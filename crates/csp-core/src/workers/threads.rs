@@ -121,8 +121,10 @@ impl Runner for Threads {
     fn advance(&mut self, work: u64) -> Turn {
         if let Some(scheduler) = &mut self.alone {
             let turn = scheduler.advance(work);
-            if turn == Turn::Paused {
+            // The first thread's workers may all have given up, while the others' have yet to try.
+            if turn == Turn::Paused || weight(&turn) == 0 {
                 self.spawn();
+                return Turn::Paused;
             }
             return turn;
         }

@@ -7,7 +7,7 @@ mod restarts;
 
 use std::sync::Arc;
 
-use super::{Exchange, Guide, Plan, Runner, Stack, Stats, Subproblem, Turn};
+use super::{ExactCover, Exchange, Guide, Plan, Runner, Stack, Stats, Subproblem, Turn};
 use crate::domain::SPARE;
 use crate::engine::Engine;
 use crate::{Atom, Domains, RestartPolicy, SearchEvent, Stop};
@@ -31,6 +31,8 @@ pub(crate) struct Tree {
     pub(crate) node_limit: u64,
     /// Counts solutions without stopping at them.
     pub(crate) is_counting: bool,
+    /// What counts whole subtrees, if the model is an exact cover.
+    pub(crate) cover: Option<Box<ExactCover>>,
 }
 
 impl Tree {
@@ -58,6 +60,7 @@ impl Tree {
             has_started: false,
             node_limit: u64::MAX,
             is_counting: false,
+            cover: None,
         }
     }
 
@@ -103,6 +106,11 @@ impl Tree {
     /// The domains after the root has been propagated, unless that fails.
     pub(crate) fn root(&mut self) -> Result<Option<&Domains>, Stop> {
         Ok(self.settle_root(SearchEvent::Started)?.then_some(&self.engine.state.domains))
+    }
+
+    /// As `State::effort`.
+    pub(crate) fn effort(&self) -> u64 {
+        self.engine.state.effort()
     }
 
     pub(crate) fn work(&self) -> u64 {

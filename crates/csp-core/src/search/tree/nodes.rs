@@ -3,21 +3,23 @@
 
 use super::Tree;
 use crate::search::stack::{Choice, as_bound};
-use crate::{Atom, SearchEvent, Solution, Stop};
+use crate::{Atom, IntVar, SearchEvent, Solution, Stop};
 
 /// Runs of last branches are folded only below this depth, to keep ordinary trees as they are drawn.
 const FOLDING_DEPTH: usize = 1 << 12;
 
 impl Tree {
-    /// Asks the heuristics for the next choice. `false` means that every variable is assigned.
+    /// Asks the heuristics for the next choice. `false` means that every variable is assigned, and the solution yet to be counted.
     #[inline]
     pub(super) fn open_choice(&mut self) -> Result<bool, Stop> {
         let (mut cursor, depth) =
             self.stack.choices.last().map_or((0, 0), |parent| (parent.cursor, parent.depth + 1));
         let (first, share) = (self.stack.branches.len() as u32, self.stack.leaf_share());
-        let Some(x) = self.guide.choose(&mut self.engine, &mut cursor, &mut self.stack.branches) else {
-            return Ok(false);
+        let chosen = match self.cover {
+            None => self.guide.choose(&mut self.engine, &mut cursor, &mut self.stack.branches),
+            Some(_) => self.count_covers(),
         };
+        let Some(x) = chosen else { return Ok(self.cover.is_some()) };
         if self.stats.nodes >= self.node_limit {
             self.stack.branches.truncate(first as usize);
             return Err(Stop::NodeLimit);
@@ -35,6 +37,22 @@ impl Tree {
             value_share,
         });
         Ok(true)
+    }
+
+    /// Counts all the solutions below the leaf and closes it, or else appends two branches and returns their variable.
+    #[cold]
+    fn count_covers(&mut self) -> Option<IntVar> {
+        let cover = self.cover.as_mut()?;
+        let counted = cover.count(&self.engine.state.domains);
+        self.engine.state.work += cover.work;
+        self.stats.nodes += cover.nodes;
+        match counted {
+            Ok(count) => {
+                (self.stats.solutions, self.stack.is_leaf_open) = (self.stats.solutions + count, false)
+            }
+            Err(option) => self.stack.branches.extend([option, !option]),
+        }
+        counted.err().map(Atom::var)
     }
 
     /// Steps down to `branch`, the next of the deepest choice, and marks the place that backtracking returns to.
