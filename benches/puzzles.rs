@@ -1,7 +1,8 @@
 //! The puzzles beside CP-SAT, and a TOML model beside the same one in Rust: `cargo bench --bench puzzles [PART]`.
 //!
-//! The parts are `sudoku`, `coloring`, `nonogram` and `model`. All but the last need `../shared/puzzles` and Python's
-//! `ortools`. Times are CPU seconds on one thread: csp's whole process, and only the solving of CP-SAT.
+//! The parts are `sudoku`, `coloring`, `nonogram`, `tiling` and `model`. All but the last need `../shared/puzzles`, and the
+//! first three Python's `ortools`.
+//! Times are CPU seconds on one thread: csp's whole process, and only the solving of CP-SAT.
 
 mod measure;
 
@@ -71,11 +72,26 @@ fn model() -> Result<()> {
     Ok(())
 }
 
+/// The peer only stands for the speed of the machine.
+fn tiling() -> Result<()> {
+    let (results, ours) = csp(&["solve", &format!("{PUZZLES}/models/pentominoes.toml"), "--count"])?;
+    let peer =
+        measure::try_run(measure::queens_baseline().arg("16"), Stdio::null()).ok_or("baseline.c failed")?;
+    println!(
+        "\n{} tilings by pentominoes {ours:.3}, baseline.c on 16 queens {:.3}",
+        results[0]["count"], peer.cpu
+    );
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let parts: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_wanted = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     if is_wanted("model") {
         model()?;
+    }
+    if is_wanted("tiling") {
+        tiling()?;
     }
     if is_wanted("sudoku") {
         compare("sudoku", &["top95.txt".to_owned(), "17-clue.txt".to_owned()])?;

@@ -38,11 +38,7 @@ fn report(work: &str, ours: f64, theirs: f64, target: &str, megabytes: f64) {
 
 /// Counts with three bitmasks, in C.
 fn baseline(n: usize) -> Run {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("queens-baseline");
-    let mut compile = Command::new("cc");
-    compile.args(["-O3", "-march=native", "-o"]).arg(&program).arg(peer("baseline.c"));
-    try_run(&mut compile, Stdio::inherit()).expect("cc compiles baseline.c");
-    fastest(Command::new(program).arg(n.to_string()), Stdio::piped)
+    fastest(measure::queens_baseline().arg(n.to_string()), Stdio::piped)
 }
 
 fn count() {

@@ -1,6 +1,7 @@
 //! Runs a program, and measures what it used.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
@@ -19,6 +20,17 @@ pub struct Run {
 pub fn try_run(command: &mut Command, output: Stdio) -> Option<Run> {
     let start = Instant::now();
     finish(command.stdin(Stdio::null()).stdout(output).spawn().ok()?, start).filter(|run| run.is_success)
+}
+
+/// Builds the usual three-bitmask counter of N-Queens, in C.
+#[allow(dead_code, reason = "not every benchmark has this peer")]
+pub fn queens_baseline() -> Command {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("queens-baseline");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/baseline.c");
+    let mut compile = Command::new("cc");
+    compile.args(["-O3", "-march=native", "-o"]).arg(&program).arg(source);
+    try_run(&mut compile, Stdio::inherit()).expect("cc compiles baseline.c");
+    Command::new(program)
 }
 
 /// Waits for a program that was started at `start`.

@@ -88,3 +88,10 @@ fn each_easy_graph_is_proved_and_no_colouring_is_wrong() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ../shared/puzzles"]
+fn the_tilings_by_pentominoes_are_counted() {
+    let result = csp(&format!("solve {FOLDER}/models/pentominoes.toml --count --format json")).json();
+    assert_eq!(json!([result["count"], result["complete"]]), json!([2339, true]));
+}
