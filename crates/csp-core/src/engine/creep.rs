@@ -119,7 +119,8 @@ impl Reasoning {
 
 fn gather(engine: &Engine, is_creeping: &[bool], budget: u64) -> Vec<Vec<Row>> {
     let domains = &engine.state.domains;
-    let mut relaxation = Relaxation { domains, is_creeping, groups: Vec::new(), room: budget };
+    let mut relaxation =
+        Relaxation { domains, is_creeping, groups: Vec::new(), room: budget / 4 + engine.size };
     for side in (0..2 * is_creeping.len() as u32).map(Side).filter(|side| is_creeping[side.var()]) {
         for edge in
             engine.edges.precedences.get(side.0 as usize).iter().filter(|edge| side.var() < edge.target.var())

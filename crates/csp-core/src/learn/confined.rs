@@ -49,7 +49,8 @@ impl Confined {
     /// From the root, makes those of `facts` true that are not plainly false, and has the last propagator run if it
     /// serves `constraint`. Returns whether that survives.
     pub(crate) fn confine(&mut self, facts: &[Atom], constraint: ConstraintId) -> Result<bool, Stop> {
-        let Learner { engine, decisions, .. } = &mut self.learner;
+        let Learner { engine, decisions, stats, .. } = &mut self.learner;
+        stats.nodes += 1;
         decisions.push_level();
         engine.state.raise_floor();
         for &fact in facts {

@@ -1,5 +1,5 @@
 //! From a model to its network. A defined variable becomes a view of the cell that computes it, and any other
-//! constraint becomes bounds on a cell. Each step gives `None` if a number is too large for a cell.
+//! constraint becomes bounds on a cell. Each step gives `None` if a number or the network is too large.
 
 use super::network::{Addend, Cell, Census, Function, Network};
 use super::tours::Tour;
@@ -10,9 +10,9 @@ use crate::{Atom, Comparison, ConstraintId, Form, IntVar, Model, ValueSet};
 
 /// No cell's value is further from 0 than this, so that a few can be added.
 const LARGEST: i128 = 1 << 59;
-/// An all-different gets a cell for each value, if these are at most so many for each of its variables.
-const VALUES_PER_MEMBER: i64 = 200;
-/// Up to this many variables, it compares each two instead.
+/// The network has at most this many cells and terms, and so many more for each unit of the model's size.
+const ROOM: (u64, u64) = (1 << 21, 4);
+/// Up to this many variables, an all-different compares each two. Over more, it has a cell for each value.
 const MOST_COMPARED: usize = 3;
 
 pub(super) struct Translation {
@@ -29,13 +29,16 @@ pub(super) struct Translation {
 struct Translator<'a> {
     model: &'a Model,
     views: Vec<Option<IntVar>>,
+    /// How many more cells and terms it may make.
+    room: u64,
     result: Translation,
 }
 
 pub(super) fn translate(model: &Model, facts: &[Atom], limits: &Limits) -> Option<Translation> {
     let (network, tours, views, sources) = Default::default();
     let result = Translation { network, tours, views, sources, is_blind: false };
-    let mut this = Translator { model, views: vec![None; model.0.domains.len()], result };
+    let room = ROOM.0 + ROOM.1 * model.size();
+    let mut this = Translator { model, views: vec![None; model.0.domains.len()], room, result };
     this.views[0] = Some(this.cell(Function::Free((0..=0).into()), (0, 0))?);
     let form = |id: ConstraintId| model.constraint(id).form();
     for id in model.constraints() {
@@ -63,6 +66,9 @@ pub(super) fn translate(model: &Model, facts: &[Atom], limits: &Limits) -> Optio
 
 impl Translator<'_> {
     fn cell(&mut self, function: Function, (low, high): (i128, i128)) -> Option<IntVar> {
+        self.room = self
+            .room
+            .checked_sub(1 + if let Function::Sum(terms) = &function { terms.len() as u64 } else { 0 })?;
         let network = &mut self.result.network;
         (-LARGEST <= low && low <= high && high <= LARGEST).then(|| {
             network.cells.push(Cell::new(0, (low as i64, high as i64)));
@@ -214,7 +220,7 @@ impl Translator<'_> {
         let members = self.views(vars)?;
         let ends = members.iter().map(|&x| self.result.network.bounds(x));
         let (least, greatest) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        if greatest - least > VALUES_PER_MEMBER * members.len() as i64 {
+        if greatest.abs_diff(least) > self.room {
             return None;
         }
         let (census, first) = (self.result.network.censuses.len(), self.result.network.cells.len());

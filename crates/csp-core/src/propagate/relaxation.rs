@@ -18,7 +18,7 @@ pub struct Relaxation<'a> {
     pub(crate) is_creeping: &'a [bool],
     /// In each group, at least one row holds.
     pub(crate) groups: Vec<Vec<Row>>,
-    /// How much more it takes. It is as much as could be reasoned about, and a choice among rows counts for several.
+    /// How many more statements it looks at. A propagator may offer one for each pair of its variables.
     pub(crate) room: u64,
 }
 
@@ -41,11 +41,11 @@ impl Relaxation<'_> {
         if self.room == 0 {
             return;
         }
+        self.room -= 1;
         let rows: Option<Vec<Row>> = cases.into_iter().map(|(terms, bound)| self.row(terms, bound)).collect();
         let Some(mut rows) = rows else { return };
         rows.retain(|row| self.least(row).is_none_or(|least| least <= row.bound));
         if rows.iter().any(|row| row.terms.len() > 1) && rows.iter().all(|row| !row.terms.is_empty()) {
-            self.room = self.room.saturating_sub((rows.len() as u64).pow(2));
             self.groups.push(rows);
         }
     }

@@ -69,6 +69,8 @@ impl Worker for Cores {
                 .fold(constant, i128::saturating_add),
             lightest_assumed: terms.iter().map(|term| term.weight).max().unwrap_or(1),
             is_probing: terms.len() == 1,
+            halvings: 1,
+            probe_ends: 0,
             stated_vars: model.0.domains.len(),
             terms,
             cost,
@@ -121,6 +123,9 @@ struct Searching {
     waiting: Vec<Term>,
     lightest_assumed: i128,
     is_probing: bool,
+    /// A probe aims above the bound by the gap, halved this often. If it lasts past that work, the next aims lower.
+    halvings: u32,
+    probe_ends: u64,
     learner: Option<Runs>,
     needs_assumptions: bool,
     driver: Box<dyn Driver>,
@@ -164,8 +169,12 @@ impl Searching {
             term.least = root.min(term.x);
         }
         self.publish_bound(learner.work());
-        let target =
-            |term: &Term| term.least + if self.is_probing { (root.max(term.x) - term.least) / 4 } else { 0 };
+        let gap = self.task.best_cost().map_or(i128::MAX, |best| i128::from(best) - self.bound);
+        let span =
+            |term: &Term| (gap / term.weight.max(1)).clamp(0, (root.max(term.x) - term.least).into()) as i64;
+        let target = |term: &Term| term.least + if self.is_probing { span(term) >> self.halvings } else { 0 };
+        self.probe_ends =
+            learner.work().saturating_add(self.task.head_start().saturating_mul(self.halvings.pow(2).into()));
         self.terms.sort_by_key(|term| -term.weight);
         let assumed =
             self.terms.iter().filter(|term| term.weight >= self.lightest_assumed && !root.is_fixed(term.x));
@@ -245,7 +254,10 @@ impl Searching {
         }
         let mut turn =
             learner.advance(&mut *self.driver, budget.work, budget.nodes).unwrap_or_else(Turn::Stopped);
-        self.needs_assumptions = turn != Turn::Paused;
+        let is_probe_too_bold =
+            self.is_probing && learner.work() > self.probe_ends && self.halvings < i64::BITS - 1;
+        self.halvings += u32::from(is_probe_too_bold);
+        self.needs_assumptions = turn != Turn::Paused || is_probe_too_bold;
         match &mut turn {
             Turn::Found(solution) => {
                 solution.0.truncate(self.stated_vars);

@@ -33,6 +33,8 @@ const SHARE_OF_WORSE: f64 = 0.2;
 const IDLE_PER_STAGE: u64 = 400;
 /// How far above the best cost each such stage may go at first, in usual gains.
 const HEATS: [f64; 4] = [2.0, 5.0, 2.0, 15.0];
+/// It proves nothing, so in the end it gives up.
+const MOST_IDLE: u64 = 1 << 20;
 /// An option that never pays keeps this much of the share of one that always does.
 const LEAST_SUCCESS: f64 = 0.03;
 const SUCCESS_SMOOTHING: f64 = 0.08;
@@ -81,7 +83,8 @@ impl Neighborhoods {
 
 impl Worker for Neighborhoods {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
-        if self.soft {
+        // With no other worker left to find a first solution, only the soft form can.
+        if self.soft || task.best_cost().is_none() {
             return Ok(Started::Driver(Box::new(Picker::new(self.clone(), task.instance(true)?))));
         }
         let mut instance = task.instance(true)?.clone();
@@ -345,6 +348,9 @@ impl Visiting {
                 Some(visit) => visit,
                 None => {
                     self.catch_up();
+                    if self.idle_visits >= MOST_IDLE || self.search.nodes() >= node_limit {
+                        return Err(Stop::NodeLimit);
+                    }
                     // With no solution to start from, or none at all, it has nothing to offer.
                     let is_possible = self.search.release()?;
                     let current = self.current.clone().filter(|_| is_possible).ok_or(Stop::NodeLimit)?;
