@@ -82,6 +82,22 @@ fn a_resource_under_a_condition_is_drawn_only_where_that_holds() {
 }
 
 #[test]
+fn an_optional_task_is_drawn_on_the_machine_that_does_it() {
+    let svg = draw(
+        "constraints = [
+          { name = 'lathe', rule = 'disjunctive(at, [3, 3], on_lathe)' },
+          { name = 'mill', rule = 'cumulative(at, [5, 2], [1, 1], 1, [not on for on in on_lathe])' },
+          'on_lathe[0] and not on_lathe[1]',
+        ]
+        minimize = 'sum(at)'
+        [variables]\nat = { shape = [2], domain = '0..9' }\non_lathe = { shape = [2], domain = 'bool' }",
+    );
+    let bars = bars(&svg);
+    let tooltips: Vec<_> = bars.iter().map(|bar| &*bar.tooltip).collect();
+    assert!(tooltips == ["at[0]: from 0 to 3", "at[1]: from 0 to 2"] && bars[0].y < bars[1].y, "{bars:?}");
+}
+
+#[test]
 fn times_of_any_size_give_a_picture() {
     let svg = draw(
         "constraints = ['disjunctive([a, b], [1, 1])', 'a == -pow(2, 59)', 'b == pow(2, 59)']

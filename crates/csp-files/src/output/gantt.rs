@@ -70,6 +70,9 @@ impl Schedule {
                 conditions.push(condition);
                 return self.add(constraint.form(), name, conditions, present);
             }
+            Form::AmongPresent { present, tasks } => {
+                return self.add(tasks.form(), name, conditions, present);
+            }
             _ => return,
         };
         let task = |at: usize| Task {
