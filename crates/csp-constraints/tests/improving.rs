@@ -108,3 +108,18 @@ fn local_search_gives_up_without_a_claim() {
     let outcome = Solver::new(&model).workers([local.into()]).presolve(false).first().unwrap();
     assert_eq!((outcome.verdict, outcome.stats.nodes), (Verdict::Unknown, 100));
 }
+
+#[test]
+fn local_search_follows_tables_of_distances() {
+    // A chain of things on a line is shortest in its own order.
+    let mut model = Model::new();
+    let (places, lengths) = (model.int_vars(10, 0..10), model.int_vars(9, 1..10));
+    let pairs = (0..10i64).flat_map(|a| (0..10).map(move |b| (a, b))).filter(|(a, b)| a != b);
+    let rows = Vec::from_iter(pairs.map(|(a, b)| [a, b, (a - b).abs()]));
+    model.post(all_different(&places));
+    for (link, &length) in lengths.iter().enumerate() {
+        model.post(table([places[3 * link % 10], places[3 * (link + 1) % 10], length], rows.clone()));
+    }
+    minimize(&mut model, lengths.iter().sum());
+    assert!(reaches(&model, Local::default(), 9));
+}

@@ -8,8 +8,10 @@ use csp_core::{
 use super::Task;
 
 /// A run is quadratic, so it takes no more tasks than this.
-const MOST_TASKS: usize = 500;
-/// After each so many runs that find nothing, it sits out one more between two runs, up to one for each task.
+const MOST_TASKS: usize = 4000;
+/// After a run that finds nothing, it sits out one for each so many tasks.
+const TASKS_PER_REST: usize = 100;
+/// After each so many such runs, it sits out one more, up to one for each task.
 const RUNS_PER_STEP: usize = 8;
 
 /// It only adds to what a time-table does, and pays only where its reasons are learned from.
@@ -90,7 +92,7 @@ impl Propagator for Energy {
         cx.charge(2 * self.windows.len().pow(2));
         let Some((need, start, end)) = self.fullest_span(cx.min(self.capacity).into()) else {
             self.rest = (self.rest + 1).min(self.tasks.len() * RUNS_PER_STEP);
-            self.rest_left = self.rest / RUNS_PER_STEP;
+            self.rest_left = self.rest / RUNS_PER_STEP + self.tasks.len() / TASKS_PER_REST;
             return Ok(Status::Fixpoint);
         };
         self.rest /= 2;

@@ -101,7 +101,7 @@ impl Generator {
         let ([x, y, z], length) = ([(); 3].map(|()| self.var()), 2 + self.below(4));
         let (vars, others, constants, atoms) =
             (self.list(length), self.list(length), self.constants(length), self.atoms(length));
-        match self.below(41) {
+        match self.below(42) {
             0 => self.offer(NotEqual::new(x, y)),
             1 => self.offer(Predicate::new([x, y, z], |v| (v[0] + 2 * v[1] + v[2]) % 3 != 0)),
             2 => self.offer(times(x, y, z)),
@@ -145,6 +145,21 @@ impl Generator {
                 // What presolve merges.
                 let y = if self.below(2) == 0 { y } else { -y };
                 self.offer((x - y).equal_to(self.planted.value(x) - self.planted.value(y)));
+            }
+            37 => {
+                // A function of two keys, which local search computes.
+                let entry = |a: i64, b: i64| {
+                    if [a, b] == self.planted.values([x, y])[..] {
+                        self.planted.value(z)
+                    } else {
+                        (a + 2 * b) % 3
+                    }
+                };
+                let rows: Vec<_> = (0..6)
+                    .flat_map(|a| (0..5).map(move |b| (a, b)))
+                    .map(|(a, b)| [a, b, entry(a, b)])
+                    .collect();
+                self.offer(table([x, y, z], rows));
             }
             32 => self.offer(nvalue(x, vars)),
             33 => self.offer(value_precede_chain(vec![1, 0, 2], vars)),

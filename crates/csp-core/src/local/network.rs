@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::distance;
 use crate::groups::Groups;
+use crate::model::KeyedTable;
 use crate::variable::Test;
 use crate::{Atom, Constraint, IntVar, ValueSet};
 
@@ -44,6 +45,8 @@ pub(super) enum Function {
         index: IntVar,
         array: Box<[IntVar]>,
     },
+    /// The entry at these keys, or if there is none, a value just above the cell's bounds.
+    Keyed(Box<KeyedTable>, Box<[IntVar]>),
     Product([IntVar; 2]),
     Quotient([IntVar; 2]),
     Remainder([IntVar; 2]),
@@ -250,6 +253,8 @@ impl Network {
             }
             Function::Lookup { index, entries, .. } => entries[entry(*index)],
             Function::Element { index, array } => self.value(array[entry(*index)]),
+            Function::Keyed(table, keys) => table.entries[table.place(keys.iter().map(|&x| self.value(x)))]
+                .unwrap_or(self.cells[at].high + 1),
             &Function::Product([x, y]) => self.value(x) * self.value(y),
             &Function::Quotient([x, y]) => self.value(x).checked_div(self.value(y)).unwrap_or(0),
             &Function::Remainder([x, y]) => self.value(x).checked_rem(self.value(y)).unwrap_or(0),
@@ -342,7 +347,7 @@ fn operands(function: &Function) -> impl Iterator<Item = IntVar> + '_ {
         Function::Free(_) | Function::Successor { .. } | Function::Sum(_) | Function::Tally { .. } => {
             ([None; 2], &[])
         }
-        Function::Maximum(list) | Function::Distance(_, list) => ([None; 2], list),
+        Function::Maximum(list) | Function::Keyed(_, list) | Function::Distance(_, list) => ([None; 2], list),
         Function::Product(pair) | Function::Quotient(pair) | Function::Remainder(pair) => ([None; 2], pair),
         Function::Lookup { index: x, .. } | Function::Outside(x, _) => ([Some(*x), None], &[]),
         Function::Element { index, array } => ([Some(*index), None], array),

@@ -133,7 +133,9 @@ impl Proposer<'_> {
             Function::Quotient(operands) | Function::Remainder(operands) => {
                 self.find(operands, |this, &x| this.any_other(x))
             }
-            Function::Distance(_, scope) => self.find(scope, |this, &x| this.any_other(x)),
+            Function::Keyed(_, scope) | Function::Distance(_, scope) => {
+                self.find(scope, |this, &x| this.any_other(x))
+            }
             Function::Free(_) | Function::Successor { .. } => None,
         }
     }

@@ -3,7 +3,7 @@
 
 use super::network::{Addend, Cell, Census, Function, Network};
 use super::tours::Tour;
-use crate::model::Definitions;
+use crate::model::{Definitions, KeyedTable};
 use crate::state::Limits;
 use crate::variable::Test;
 use crate::{Atom, Comparison, ConstraintId, Form, IntVar, Model, ValueSet};
@@ -179,6 +179,7 @@ impl Translator<'_> {
                 let allows = |entry: i64| allowed.contains(value.side.orient(entry) + value.offset);
                 ranked.iter().all(|&at| allows(entries[at as usize]))
             }
+            Function::Keyed(..) => true,
             &Function::Successor { node, .. } => allowed.gaps().all(|gap| gap == (node as i64..=node as i64)),
             _ => allowed.gaps().next().is_none(),
         };
@@ -280,6 +281,13 @@ impl Translator<'_> {
                 let others = terms.iter().filter(|term| term.1 != x).map(|&(by, y)| (-sign * by, y));
                 self.linear(others.chain([(sign * constant, IntVar::constant(1))]))
                     .and_then(|sum| self.equate(x, sum))
+            }
+            (Form::Table { vars: vars @ &[ref keys @ .., last], cells }, Some(_)) => {
+                let (table, keys) = (KeyedTable::new(vars, cells, model)?, self.views(keys)?);
+                let (low, high) = model.bounds(last).into_inner();
+                let cell =
+                    self.cell(Function::Keyed(table.into(), keys.into()), (low.into(), high.into()))?;
+                self.equate(last, cell)
             }
             (Form::Parity(&[ref others @ .., last]), Some(_)) => {
                 self.is_odd(others).and_then(|is_odd| self.equate_truth(last, !is_odd))

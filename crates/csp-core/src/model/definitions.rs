@@ -1,5 +1,6 @@
 //! Which variables only name a function of others, as `total` does in `total == x + y`. The rest are the real choices.
 
+use super::KeyedTable;
 use crate::{Atom, Comparison, ConstraintId, Form, IntVar, Model};
 
 /// A constraint for each variable that is a function of others. No variable depends on itself.
@@ -98,6 +99,9 @@ fn results(form: Form, model: &Model) -> Vec<IntVar> {
     match form {
         Form::Cardinality { counts, .. } => counts.to_vec(),
         Form::Packing { loads, .. } => loads.to_vec(),
+        Form::Table { vars: vars @ &[.., last], cells } => {
+            Vec::from_iter(KeyedTable::new(vars, cells, model).map(|_| last))
+        }
         Form::Parity(&[.., last]) => switch(last),
         Form::Conditional { condition, is_equivalence: true, .. } => switch(condition),
         other => Vec::from_iter(other.result()),

@@ -2,6 +2,7 @@
 
 mod basic;
 mod definitions;
+mod keyed_table;
 mod objective;
 mod solution;
 
@@ -12,6 +13,7 @@ use crate::groups::Groups;
 use crate::{BoolVar, Constraint, ConstraintId, Form, IntVar, MAX_VALUE, ModelError, ValueSet};
 pub use basic::{NotEqual, Predicate};
 pub(crate) use definitions::Definitions;
+pub(crate) use keyed_table::KeyedTable;
 pub use objective::{Objective, ObjectiveTerms};
 pub use solution::Solution;
 
