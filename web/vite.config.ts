@@ -1,14 +1,13 @@
 import { defineConfig } from "vite";
 
 // `--mode viewer` builds the script and the style of the page that `--trace` writes. They are committed, so that csp builds
-// with Rust alone.
+// with Rust alone. `npm run viewer` copies them only if they differ, since cargo rebuilds whatever is touched.
 export default defineConfig(({ mode }) => ({
   base: "./",
   build:
     mode === "viewer"
       ? {
-          outDir: "../crates/csp-trace/src/page",
-          emptyOutDir: false,
+          outDir: "node_modules/.viewer",
           lib: {
             entry: "src/viewer/page.ts",
             name: "viewer",
