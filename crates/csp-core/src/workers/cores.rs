@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::ENGINE_WORK_PER_SIZE;
+use super::task::ENGINE_WORK_PER_SIZE;
 use super::{Driver, Effort, Instance, Learning, Role, Search, Standing, Started, Task, Turn, Worker};
 use crate::learn::Runs;
 use crate::relax::{Inequality, Quantity};

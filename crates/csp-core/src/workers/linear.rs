@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::soft_neighborhoods::Picker;
+use super::task::ENGINE_WORK_PER_SIZE;
 use super::{
     Backjump, Driver, Effort, Neighborhoods, Role, Run, Search, Standing, Started, Task, Turn, Worker,
 };
@@ -24,8 +25,6 @@ const TRUST_IF_LINEAR: f64 = 3.0;
 /// A poor best solution hides how good a bound is. So a relaxation that gains anything has this merit until it has done
 /// this many times the work of its root, which is usually enough to find a solution of its own.
 const TRIAL: (f64, u64) = (2.0, 6);
-/// Building an engine takes about this much work for each unit of the model's size.
-pub(super) const ENGINE_WORK_PER_SIZE: u64 = 100;
 /// Cutting ends after this many rounds in a row that close less than this share of the gap.
 const IDLE_ROUNDS: u32 = 3;
 const IDLE_GAIN: f64 = 0.002;

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::ENGINE_WORK_PER_SIZE;
+use super::task::ENGINE_WORK_PER_SIZE;
 use super::{Effort, Role, Search, Standing, Started, Task, Turn, Worker};
 use crate::local::Walk;
 use crate::{ModelError, Stop};

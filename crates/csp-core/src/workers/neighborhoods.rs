@@ -7,8 +7,8 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 
-use super::linear::ENGINE_WORK_PER_SIZE;
 use super::soft_neighborhoods::Picker;
+use super::task::ENGINE_WORK_PER_SIZE;
 use super::{
     Backjump, Driver, Effort, Order, Role, Run, Search, Standing, Started, Task, Turn, Worker, require_within,
 };

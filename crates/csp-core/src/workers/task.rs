@@ -12,6 +12,9 @@ use crate::{Atom, Cancel, IntVar, Model, ModelError, Query, RestartPolicy, Solut
 /// The debug mode divides every amount of work by this, so that small models too get threads and take turns.
 const AUDIT_PACE: u64 = 1 << 13;
 
+/// Building an engine takes about this much work for each unit of the model's size.
+pub(super) const ENGINE_WORK_PER_SIZE: u64 = 100;
+
 /// A model, how to branch on it, and how to build its engines.
 #[derive(Clone)]
 pub(crate) struct Instance {
