@@ -1,4 +1,4 @@
-//! The native part of the Python package. Python builds a graph of [nodes](node); each search hands that to the
+//! The native part of the Python package. Python builds a graph of nodes; each search hands that to the
 //! expression language, and runs as a job of the problem-file library on a thread of its own.
 #![cfg(feature = "extension")]
 
