@@ -35,7 +35,7 @@ pub struct Local {
 impl Default for Local {
     fn default() -> Self {
         let Role { reward, delay, .. } = Role::default();
-        Self { moves: 10_000_000, share: 0.25, reward, delay }
+        Self { moves: 1_000_000, share: 0.25, reward, delay }
     }
 }
 
