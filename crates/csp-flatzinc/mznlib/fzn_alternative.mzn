@@ -1,8 +1,10 @@
 % The one task that is present is the whole, with no minimum or maximum between them.
-predicate fzn_alternative(var opt int: start, var int: duration, array [int] of var opt int: starts, array [int] of var int: durations) =
+predicate fzn_alternative(
+  var opt int: start, var int: duration, array [int] of var opt int: starts, array [int] of var int: durations
+) =
   sum (s in starts) (occurs(s)) = occurs(start) /\
   forall (i in index_set(starts)) (occurs(starts[i]) -> deopt(starts[i]) = deopt(start) /\ durations[i] = duration) /\
-  if is_fixed(durations) then
+  if forall (own in durations) (is_fixed(own)) then
     duration = sum (i in index_set(starts)) (fix(durations[i]) * occurs(starts[i]))
   else
     absent(start) -> duration = 0
