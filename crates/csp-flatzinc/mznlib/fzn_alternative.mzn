@@ -4,8 +4,9 @@ predicate fzn_alternative(
 ) =
   sum (s in starts) (occurs(s)) = occurs(start) /\
   forall (i in index_set(starts)) (occurs(starts[i]) -> deopt(starts[i]) = deopt(start) /\ durations[i] = duration) /\
-  if forall (own in durations) (is_fixed(own)) then
-    duration = sum (i in index_set(starts)) (fix(durations[i]) * occurs(starts[i]))
+  if forall (i in index_set(durations)) (has_bounds(durations[i])) then
+    duration >= sum (i in index_set(starts)) (lb(durations[i]) * occurs(starts[i])) /\
+    duration <= sum (i in index_set(starts)) (ub(durations[i]) * occurs(starts[i]))
   else
     absent(start) -> duration = 0
   endif;
