@@ -16,8 +16,7 @@ pub(super) struct Precedes {
 
 impl Propagator for Precedes {
     fn subscribe(&self, to: &mut Subscriptions) {
-        to.watch_all(&[self.x, -self.y], Event::Min);
-        to.watch_atom(self.when);
+        to.watch_sum(self.when, [(1, self.x), (1, -self.y)], 0);
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {

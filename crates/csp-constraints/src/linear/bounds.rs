@@ -11,8 +11,13 @@ pub(super) struct Scanning<N, const EQUAL: bool>(pub(super) Terms<N>);
 
 impl<N: Number, const EQUAL: bool> Propagator for Scanning<N, EQUAL> {
     fn subscribe(&self, to: &mut Subscriptions) {
-        self.0.list.iter().for_each(|term| to.watch(term.x, if EQUAL { Event::Bounds } else { Event::Min }));
-        to.watch_atom(self.0.when);
+        let Terms { list, constant, when } = &self.0;
+        if !EQUAL && size_of::<N>() == size_of::<i64>() {
+            let terms = list.iter().map(|term| (term.coefficient.narrow(), term.x));
+            return to.watch_sum(*when, terms, constant.narrow());
+        }
+        list.iter().for_each(|term| to.watch(term.x, if EQUAL { Event::Bounds } else { Event::Min }));
+        to.watch_atom(*when);
     }
 
     fn propagate(&mut self, cx: &mut impl Context) -> Result<Status, Conflict> {
@@ -25,7 +30,7 @@ impl<N: Number, const EQUAL: bool> Propagator for Scanning<N, EQUAL> {
         }
         if !EQUAL && fall <= N::zero() {
             return Ok(Status::Entailed);
-        } else if let Some(settled) = terms.settle(cx, rise, fall) {
+        } else if let Some(settled) = terms.settle(cx, rise, fall, |side| side) {
             return settled;
         } else if widest <= rise && (!EQUAL || widest <= fall) {
             return Ok(Status::Fixpoint);

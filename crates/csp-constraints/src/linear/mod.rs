@@ -4,6 +4,7 @@ mod binary;
 mod bounds;
 mod domain;
 mod incremental;
+mod moved;
 mod not_equal;
 mod rewrite;
 mod terms;

@@ -51,7 +51,7 @@ impl<N: Number> Term<N> {
 /// A lazy reason's data: which side of an equation it is about, and whether a term was pruned or the sum refuted.
 pub(super) const BELOW: u64 = 0;
 pub(super) const ABOVE: u64 = 1;
-const REFUTED: u64 = 2;
+pub(super) const REFUTED: u64 = 2;
 
 /// If `when` holds, the sum of `list` is compared with `constant`.
 #[derive(Clone, Debug)]
@@ -72,12 +72,18 @@ impl<N: Number> Terms<N> {
     }
 
     /// Given how far the sum may rise from its least and fall from its greatest value, settles the constraint if that
-    /// or its condition is enough to. `None` means that it is time to prune.
+    /// or its condition is enough to. `None` means that it is time to prune. `data` completes a lazy reason's flags.
     #[inline(always)]
-    pub(super) fn settle(&self, cx: &mut impl Context, rise: N, fall: N) -> Option<Result<Status, Conflict>> {
+    pub(super) fn settle(
+        &self,
+        cx: &mut impl Context,
+        rise: N,
+        fall: N,
+        data: impl Fn(u64) -> u64,
+    ) -> Option<Result<Status, Conflict>> {
         if rise < N::zero() || fall < N::zero() {
             let side = if rise < N::zero() { BELOW } else { ABOVE };
-            return Some(cx.infer(!self.when, Lazy(side | REFUTED)).map(|()| Status::Entailed));
+            return Some(cx.infer(!self.when, Lazy(data(side | REFUTED))).map(|()| Status::Entailed));
         }
         (!cx.holds(self.when))
             .then(|| Ok(if cx.holds(!self.when) { Status::Entailed } else { Status::Fixpoint }))

@@ -1,10 +1,12 @@
 //! The propagators, and the bookkeeping that wakes and runs them.
 
 use super::queue::{Queue, Ticket};
+use super::short_sums::ShortSums;
 use crate::branchless::ones;
 use crate::groups::Groups;
 use crate::propagate::{Boxed, Run, UNTAGGED};
 use crate::state::{State, listen};
+use crate::variable::Side;
 use crate::{Atom, Cell, Conflict, Status, Subscriptions};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +37,8 @@ pub(super) struct Slot {
     pub(super) arity: u32,
     /// With one variable in two roles, a propagator can't know that it has reached its fixpoint.
     pub(super) repeats_a_variable: bool,
+    /// Its place among the short sums, which then decide when a bound wakes it.
+    pub(super) sum: Option<u32>,
 }
 
 #[derive(Default)]
@@ -47,6 +51,7 @@ pub(super) struct Agenda {
     pub(super) queue: Queue,
     pub(super) on_change: Groups<Watcher>,
     pub(super) on_literal: Groups<Watcher>,
+    pub(super) sums: ShortSums,
     /// How much of the literal trail has woken its watchers.
     pub(super) announced: usize,
     /// Entailed propagators, with the level that entailed them.
@@ -68,12 +73,38 @@ impl Agenda {
         if !state.changed.is_empty() || self.announced < literals {
             self.wake(state);
         }
+        if self.sums.has_waiting() && !self.queue.has_cheap_work() {
+            self.check_conditions(state);
+        }
         self.queue.pop()
+    }
+
+    #[inline(never)]
+    fn check_conditions(&mut self, state: &mut State) {
+        let Self { sums, modes, queue, tickets, .. } = self;
+        state.work += sums
+            .check_conditions(state, |propagator| enqueue(tickets[propagator as usize], modes, queue))
+            as u64;
+    }
+
+    #[inline(never)]
+    fn follow_sums(&mut self, state: &mut State) {
+        let (Self { sums, modes, queue, tickets, .. }, mut work) = (self, 0);
+        for &var in &state.changed {
+            for end in ones((state.domains.all[var as usize].pending & (3 * listen::LOWER)).into()) {
+                let wake = |propagator| enqueue(tickets[propagator as usize], modes, queue);
+                work += sums.follow(Side(2 * var + end as u32), state, wake);
+            }
+        }
+        state.work += work as u64;
     }
 
     /// Queues the propagators that the pending changes concern.
     #[inline]
     fn wake(&mut self, state: &mut State) {
+        if !self.sums.is_empty() {
+            self.follow_sums(state);
+        }
         let Self { slots, modes, woken, .. } = self;
         let (modes, woken) = (&mut modes[..], &mut woken[..]);
         let (mut work, mut count) = (0, 0);
@@ -124,7 +155,14 @@ impl Agenda {
             true => slot.propagator.run_learning(&mut Run { state, changed, propagator }),
         };
         changed.clear();
-        match status? {
+        let status = status?;
+        if LEARN
+            && let Some(sum) = slot.sum
+            && status != Status::Entailed
+        {
+            self.sums.note_run(sum, state);
+        }
+        match status {
             Status::Entailed => {
                 self.modes[index] = ASLEEP;
                 self.entailed.push((propagator, state.level()));
@@ -140,16 +178,13 @@ impl Agenda {
     }
 
     pub(super) fn requeue(&mut self, ticket: Ticket) {
-        let mode = &mut self.modes[ticket.propagator as usize];
-        if *mode == IDLE {
-            *mode = QUEUED;
-            self.queue.push(ticket);
-        }
+        enqueue(ticket, &mut self.modes, &mut self.queue);
     }
 
     /// Empties the queue after a conflict.
     #[inline]
     pub(super) fn clear(&mut self) {
+        self.sums.drop_waiting();
         while let Some(ticket) = self.queue.pop() {
             self.modes[ticket.propagator as usize] = IDLE;
             self.slots[ticket.propagator as usize].changed.clear();
@@ -158,9 +193,19 @@ impl Agenda {
 
     #[inline]
     pub(super) fn backtrack(&mut self, level: usize) {
+        self.sums.backtrack(level);
         while let Some((propagator, _)) = self.entailed.pop_if(|entry| entry.1 > level) {
             self.modes[propagator as usize] = IDLE;
         }
+    }
+}
+
+#[inline]
+fn enqueue(ticket: Ticket, modes: &mut [u8], queue: &mut Queue) {
+    let mode = &mut modes[ticket.propagator as usize];
+    if *mode == IDLE {
+        *mode = QUEUED;
+        queue.push(ticket);
     }
 }
 

@@ -6,11 +6,11 @@ use super::agenda::{Agenda, Guard, LISTS, Slot, Watcher};
 use super::edges::{Edges, Pair};
 use super::log::Snapshot;
 use super::queue::Ticket;
+use super::short_sums::{ShortSums, SumWatcher};
 use super::{Clauses, Culprit, Deduction, Engine, Log};
 use crate::groups::Groups;
 use crate::propagate::{Boxed, Trigger, UNTAGGED};
-use crate::state::Limits;
-use crate::state::State;
+use crate::state::{Limits, State, listen};
 use crate::{
     Atom, Builder, ConstraintId, Event, IntVar, Model, ModelError, Priority, QueueOrder, Strength,
     Subscriptions,
@@ -44,6 +44,9 @@ pub(super) struct Parts {
     agenda: Agenda,
     on_change: Vec<(u32, Watcher)>,
     on_literal: Vec<(u32, Watcher)>,
+    sums: Vec<SumWatcher>,
+    /// Skipping idle runs changes the order of the others, and so which constraint a textbook heuristic blames.
+    skips_idle_sums: bool,
     subscriptions: Subscriptions,
     /// For each variable, one more than the last propagator that subscribed to it.
     last_subscriber: Vec<u32>,
@@ -73,8 +76,13 @@ impl Parts {
         // A propagator that is told what changed does not pass over all its variables.
         let cost = 12 + if changed.is_empty() { 2 * subscriptions.triggers.len() as u32 } else { 8 };
         subscriptions.triggers.extend(guards.iter().map(|&guard| (Trigger::Holds(guard), UNTAGGED)));
+        let sum = subscriptions.short_sum.take().filter(|_| self.skips_idle_sums && guards.is_empty());
+        let sum = sum.and_then(|sum| SumWatcher::new(&sum, propagator, &mut self.state));
+        self.sums.extend(sum);
         for &(trigger, tag) in &subscriptions.triggers {
-            self.watch(trigger, Watcher { propagator, tag });
+            if sum.is_none() || matches!(trigger, Trigger::Holds(_)) {
+                self.watch(trigger, Watcher { propagator, tag });
+            }
         }
         let guard = (!guards.is_empty()).then(|| {
             Box::new(Guard { atoms: guards.to_vec(), has_started: self.state.cells.add([0]).at(0) })
@@ -86,6 +94,7 @@ impl Parts {
             cost,
             arity: subscriptions.triggers.len() as u32,
             repeats_a_variable,
+            sum: sum.map(|_| self.sums.len() as u32 - 1),
         };
         self.agenda.add(slot, Ticket { propagator, constraint, priority });
         self.subscriptions = subscriptions;
@@ -120,6 +129,7 @@ impl Engine {
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
         parts.state.limits = limits;
+        parts.skips_idle_sums = is_learning;
         parts.log = keeps_log.then(Box::default);
         parts.state.domains.reserve(model.0.domains.len());
         for values in &model.0.domains {
@@ -170,6 +180,7 @@ impl Engine {
             mut agenda,
             on_change,
             on_literal,
+            sums,
             log,
             ..
         } = builder.parts;
@@ -182,12 +193,22 @@ impl Engine {
         };
         agenda.on_change = pack(LISTS * count, &on_change);
         agenda.on_literal = pack(state.literals.len(), &on_literal);
+        for (side, _) in sums.iter().flat_map(|sum| sum.for_each_side()) {
+            state.domains.all[side.var()].listeners |= listen::LOWER << side.end();
+        }
+        let sum_count = sums.len();
+        agenda.sums = ShortSums::new(sums, 2 * count);
         let edges = Edges::new(&differences, &precedences, &mut state);
         if is_learning {
             state.graph.start(&state.domains);
         }
         Ok(Self {
-            size: (count + on_change.len() + clauses.words() + differences.len() + precedences.len()) as u64,
+            size: (count
+                + on_change.len()
+                + sum_count * 2
+                + clauses.words()
+                + differences.len()
+                + precedences.len()) as u64,
             model_literals: state.literals.len(),
             model: model.clone(),
             culprit: Culprit::Constraint(refuted_by.flatten()),

@@ -38,6 +38,8 @@ impl CreepWatch {
             return Ok(());
         }
         self.next_look = work + (work - self.started);
+        // One that the creeping keeps waiting, such as a circuit's, may see the contradiction at once.
+        engine.agenda.queue.promote_all();
         let domains = &engine.state.domains;
         let before =
             std::mem::replace(&mut self.bounds, domains.all.iter().map(|domain| domain.now.lower).collect());

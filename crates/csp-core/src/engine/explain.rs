@@ -59,7 +59,7 @@ impl Engine {
                 let mut why = Why::new(state, position, out);
                 slot.propagator.explain(atom, data, &mut why);
                 let Why { blames_scope, work, .. } = why;
-                self.state.work += work + 6 * u64::from(slot.arity);
+                self.state.work += if work == 0 { 6 * u64::from(slot.arity) } else { work };
                 match blames_scope {
                     true => self.blame_scope(propagator, position, out),
                     false => out.extend_from_slice(slot.guard_atoms()),

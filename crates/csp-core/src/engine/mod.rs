@@ -13,6 +13,7 @@ mod guarded_edges;
 mod log;
 mod probe;
 mod queue;
+mod short_sums;
 
 use crate::Stop;
 use crate::state::POLL_INTERVAL;
@@ -174,6 +175,12 @@ impl Engine {
         if let Some(&ticket) = self.agenda.tickets.last().filter(|ticket| ticket.constraint == constraint) {
             self.agenda.requeue(ticket);
         }
+    }
+
+    /// The number of variables and atoms that a propagator watches.
+    #[inline]
+    pub(crate) fn arity(&self, propagator: u32) -> u32 {
+        self.agenda.slots[propagator as usize].arity
     }
 
     pub(crate) fn propagator_count(&self) -> usize {

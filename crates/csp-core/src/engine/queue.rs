@@ -105,6 +105,19 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    /// Lets the costly propagators that are waiting run among the cheapest.
+    pub(super) fn promote_all(&mut self) {
+        let [cheapest, others @ ..] = &mut self.usual.queues;
+        others.iter_mut().for_each(|queue| cheapest.append(queue));
+        self.usual.occupied = u32::from(!cheapest.is_empty());
+    }
+
+    /// Whether a propagator of the lowest cost is waiting, as far as is known.
+    #[inline]
+    pub(super) fn has_cheap_work(&self) -> bool {
+        self.usual.occupied & 1 << Priority::Constant as u32 != 0
+    }
+
     #[inline]
     pub(super) fn push(&mut self, ticket: Ticket) {
         match &mut self.custom {

@@ -9,6 +9,8 @@ use crate::variable::Test;
 
 /// An atom is traced back through at most this many reasons.
 const DEEPEST: u32 = 24;
+/// A propagator that watches more than this is not asked for a reason, which would cost more than it saves.
+const WIDEST_ASKED: u32 = 8;
 
 impl Analysis {
     pub(super) fn minimize(&mut self, engine: &mut Engine) {
@@ -23,10 +25,11 @@ impl Analysis {
     /// Whether `needed`, from the entry at `position`, follows from covered atoms before it.
     fn is_implied(&mut self, position: usize, needed: Atom, depth: u32, engine: &mut Engine) -> bool {
         let entry = &engine.state.graph.entries[position];
-        let is_cheap = !matches!(
-            entry.cause,
-            Cause::Decision | Cause::Lazy { .. } | Cause::Unexplained { .. } | Cause::Path
-        );
+        let is_cheap = match entry.cause {
+            Cause::Lazy { propagator, .. } => engine.arity(propagator) <= WIDEST_ASKED,
+            Cause::Decision | Cause::Unexplained { .. } | Cause::Path => false,
+            _ => true,
+        };
         if !is_cheap || depth > DEEPEST || self.touched_in[entry.level as usize] != self.conflicts {
             return false;
         }

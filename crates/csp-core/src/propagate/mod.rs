@@ -17,7 +17,7 @@ pub use relaxation::Relaxation;
 pub(crate) use relaxation::Row;
 pub use rewrite::Rewrite;
 pub use subscriptions::{Event, Subscriptions};
-pub(crate) use subscriptions::{Trigger, UNTAGGED};
+pub(crate) use subscriptions::{ShortSum, Trigger, UNTAGGED};
 
 use std::sync::Arc;
 

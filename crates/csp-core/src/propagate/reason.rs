@@ -201,7 +201,7 @@ impl<'a> Why<'a> {
         }
     }
 
-    /// Counts the `steps` of a lazy reason beyond a pass over the propagator's variables.
+    /// Counts the `steps` of a lazy reason. One that counts none is charged for a pass over the propagator's variables.
     pub fn charge(&mut self, steps: usize) {
         self.work += steps as u64;
     }

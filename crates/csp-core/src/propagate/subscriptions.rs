@@ -1,5 +1,7 @@
 //! The changes that wake a propagator.
 
+use smallvec::SmallVec;
+
 use crate::{Atom, IntVar};
 
 /// A kind of change to a domain.
@@ -18,6 +20,14 @@ pub enum Event {
     Domain,
 }
 
+/// If `when` holds, the sum of two or three `terms` is at most `limit`.
+#[derive(Debug)]
+pub(crate) struct ShortSum {
+    pub(crate) when: Atom,
+    pub(crate) terms: SmallVec<[(i64, IntVar); 3]>,
+    pub(crate) limit: i64,
+}
+
 pub(crate) const UNTAGGED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +40,7 @@ pub(crate) enum Trigger {
 #[derive(Debug, Default)]
 pub struct Subscriptions {
     pub(crate) triggers: Vec<(Trigger, u32)>,
+    pub(crate) short_sum: Option<ShortSum>,
 }
 
 impl Subscriptions {
@@ -56,6 +67,15 @@ impl Subscriptions {
     /// Like [`watch_atom`](Self::watch_atom), and reports `tag`.
     pub fn watch_atom_tagged(&mut self, atom: Atom, tag: usize) {
         self.triggers.push((Trigger::Holds(atom), tag as u32));
+    }
+
+    /// All that a propagator needs which only enforces that, if `when` holds, the sum of `terms` is at most `limit`.
+    /// The coefficients are positive, and no variable occurs twice. The engine may skip a run that would change nothing.
+    pub fn watch_sum(&mut self, when: Atom, terms: impl IntoIterator<Item = (i64, IntVar)>, limit: i64) {
+        let terms: SmallVec<_> = terms.into_iter().collect();
+        terms.iter().for_each(|&(_, x)| self.watch(x, Event::Min));
+        self.watch_atom(when);
+        self.short_sum = (terms.len() <= 3).then_some(ShortSum { when, terms, limit });
     }
 
     /// The variable of each subscription.
