@@ -3,6 +3,7 @@
 mod element;
 mod lookup;
 mod regular;
+mod state_clauses;
 mod table;
 
 pub use element::element;

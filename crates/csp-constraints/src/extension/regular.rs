@@ -6,16 +6,14 @@ use std::sync::Arc;
 
 use csp_core::{
     Atom, Builder, Cell, CellArray, Conflict, Constraint, Context, Event, Form, IntVar, Lazy, ModelError,
-    Priority, Propagator, Rewrite, Status, Subscriptions, Why,
+    Priority, Propagator, Rewrite, Status, Strength, Subscriptions, Why,
 };
 
+use super::state_clauses::{self, Transition, distinct};
 use crate::{LONG_RUN, MOST_PAIRS, Vars, require};
 
 /// The unrolled graph may have this many edges.
 const MOST_EDGES: usize = 50_000_000;
-
-/// From, symbol, to.
-type Transition = (usize, i64, usize);
 
 /// A deterministic finite automaton over integers. States count from 0, and a missing transition rejects.
 #[derive(Clone, Debug)]
@@ -69,13 +67,6 @@ pub fn regular<X: Vars>(vars: X, automaton: Automaton) -> impl Constraint + use<
 struct Regular {
     vars: Vec<IntVar>,
     automaton: Automaton,
-}
-
-fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.collect();
-    items.sort_unstable();
-    items.dedup();
-    items
 }
 
 impl Regular {
@@ -133,6 +124,9 @@ impl Constraint for Regular {
         if unrolled.first().is_none_or(Vec::is_empty) {
             to.clause([(self.vars.is_empty() && self.is_satisfied(&[])).into()]);
             return Ok(());
+        }
+        if to.is_learning() && to.strength() != Some(Strength::Domain) && state_clauses::suits(&unrolled) {
+            return state_clauses::post(&self.vars, &unrolled, to);
         }
         let (mut layers, mut sources, mut first_word) = (Vec::new(), vec![self.automaton.start], 0);
         let mut words = vec![1];
