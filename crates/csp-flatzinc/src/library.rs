@@ -8,6 +8,7 @@ macro_rules! embedded {
 
 const LIBRARY: &[(&str, &str)] = &embedded![
     "csp_automata",
+    "csp_choice",
     "csp_graphs",
     "csp_precedence",
     "fzn_all_different_int",
@@ -41,7 +42,9 @@ const LIBRARY: &[(&str, &str)] = &embedded![
     "fzn_global_cardinality_low_up",
     "fzn_global_cardinality_low_up_closed",
     "fzn_if_then_else_float",
+    "fzn_if_then_else_int",
     "fzn_if_then_else_var_float",
+    "fzn_if_then_else_var_int",
     "fzn_inverse",
     "fzn_lex_less_bool",
     "fzn_lex_less_int",
