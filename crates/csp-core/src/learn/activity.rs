@@ -20,17 +20,22 @@ pub(super) struct Activity {
     heap: Vec<u32>,
     /// Growing the reward is the same as decaying every score.
     reward: f64,
+    /// Set while another order decides. Its conflicts would draw activity to its own variables, and there it would stay.
+    pub(super) is_frozen: bool,
 }
 
 impl Default for Activity {
     fn default() -> Self {
-        Self { records: Vec::new(), heap: Vec::new(), reward: 1.0 }
+        Self { records: Vec::new(), heap: Vec::new(), reward: 1.0, is_frozen: false }
     }
 }
 
 impl Activity {
     #[inline]
     pub(super) fn bump(&mut self, literal: Literal) {
+        if self.is_frozen {
+            return;
+        }
         while self.records.len() <= literal.pair() {
             self.records.push(Record {
                 score: 0.0,
@@ -48,6 +53,9 @@ impl Activity {
     }
 
     pub(super) fn decay(&mut self) {
+        if self.is_frozen {
+            return;
+        }
         self.reward /= DECAY;
         if self.reward > 1e100 {
             self.records.iter_mut().for_each(|record| record.score *= 1e-100);

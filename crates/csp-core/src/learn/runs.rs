@@ -11,7 +11,7 @@ use crate::search::{Exchange, Turn};
 use crate::state::Cause;
 use crate::{Atom, ConstraintId, Domains, IntVar, SearchEvent, Solution, Stats, Stop};
 
-/// Only short clauses over few levels are worth another thread's attention.
+/// Only short clauses over few levels are worth another learner's attention.
 const LONGEST_SHARED_CLAUSE: usize = 8;
 const HIGHEST_SHARED_GLUE: u32 = 3;
 /// Another search's solution ends a run only after this many conflicts, or a stream of small gains would end every dive.
@@ -20,8 +20,10 @@ const SHELTERED_CONFLICTS: u64 = 30;
 pub(crate) struct Runs {
     learner: Learner,
     exchange: Arc<Exchange>,
-    /// Its number among learners that share clauses.
-    pub(crate) sharing_as: Option<usize>,
+    /// Its number among the learners that share clauses.
+    author: usize,
+    /// A variable from here on may mean something else to another learner.
+    pub(crate) first_unshared: usize,
     clauses_read: usize,
     /// Blocks each solution, to find the next.
     pub(crate) enumerates: bool,
@@ -39,8 +41,9 @@ impl Runs {
     pub(crate) fn new(learner: Learner, exchange: Arc<Exchange>) -> Self {
         Self {
             learner,
+            author: exchange.new_author(),
             exchange,
-            sharing_as: None,
+            first_unshared: 0,
             clauses_read: 0,
             enumerates: false,
             is_mid_run: false,
@@ -49,6 +52,11 @@ impl Runs {
             stride: Stride::default(),
             failed_assumptions: Vec::new(),
         }
+    }
+
+    /// For learners that were built alike: they agree on the constraints' own variables too.
+    pub(crate) fn share_inner_vars(&mut self) {
+        self.first_unshared = self.learner.engine.first_private_var;
     }
 
     /// Searches under `assumptions` from now on, keeping what was learned.
@@ -73,10 +81,9 @@ impl Runs {
         if !self.is_mid_run && !self.begin_run(driver)? {
             return Ok(Turn::Exhausted);
         }
-        let (exchange, author, first_private) =
-            (&self.exchange, self.sharing_as, self.learner.engine.first_private_var);
+        let (exchange, author, first_unshared) = (&self.exchange, self.author, self.first_unshared);
         let halt = self.learner.search(work_limit, driver, |nogood| {
-            if let Some(author) = author.filter(|_| is_worth_sharing(nogood, first_private)) {
+            if is_worth_sharing(nogood) && are_all_before(first_unshared, &nogood.atoms) {
                 exchange.publish(author, nogood.atoms.iter().map(|&atom| !atom).collect());
             }
         })?;
@@ -128,6 +135,7 @@ impl Runs {
             run.preferences.splice(..0, target.filter(|_| run.order == Order::Activity));
         }
         learner.engine.state.work += 8 + run.preferences.len() as u64;
+        learner.activity.is_frozen = run.order == Order::Model;
         learner.decisions.begin(run);
         self.is_mid_run = true;
         Ok(true)
@@ -137,7 +145,7 @@ impl Runs {
     /// the best that it knew of, even if another thread has since beaten that.
     fn read_exchange(&mut self) -> bool {
         // Read before the bounds, since they may rest on them.
-        let shared = self.sharing_as.map(|reader| self.exchange.collect(reader, &mut self.clauses_read));
+        let shared = self.exchange.collect(self.author, &mut self.clauses_read);
         if let Some((cost, bound)) = self.exchange.cost.zip(self.exchange.lower_bound()) {
             self.add_fact(vec![cost.at_least(bound)]);
         }
@@ -153,7 +161,7 @@ impl Runs {
             self.learner.guide.notes.incumbent = incumbent;
             self.add_fact(vec![self.exchange.improvement()]);
         }
-        for clause in shared.into_iter().flatten() {
+        for clause in shared.into_iter().filter(|clause| are_all_before(self.first_unshared, clause)) {
             let length = clause.len();
             if let Some(stored) = self.learner.engine.add_clause(clause) {
                 self.learner.mark_forgettable(stored, length, length as u32);
@@ -225,9 +233,10 @@ impl Runs {
     }
 }
 
-/// A variable from `first_private` on may mean something else to another learner.
-fn is_worth_sharing(nogood: &Nogood, first_private: usize) -> bool {
-    nogood.glue <= HIGHEST_SHARED_GLUE
-        && nogood.atoms.len() <= LONGEST_SHARED_CLAUSE
-        && nogood.atoms.iter().all(|atom| atom.side.var() < first_private)
+fn is_worth_sharing(nogood: &Nogood) -> bool {
+    nogood.glue <= HIGHEST_SHARED_GLUE && nogood.atoms.len() <= LONGEST_SHARED_CLAUSE
+}
+
+fn are_all_before(first_unshared: usize, atoms: &[Atom]) -> bool {
+    atoms.iter().all(|atom| atom.side.var() < first_unshared)
 }

@@ -18,6 +18,7 @@ struct Board {
     /// Each clause with its author, and how many older ones were dropped.
     clauses: VecDeque<(usize, Vec<Atom>)>,
     dropped: usize,
+    authors: usize,
 }
 
 pub(crate) struct Exchange {
@@ -30,6 +31,8 @@ pub(crate) struct Exchange {
     /// The map back from presolve: each variable that it has removed, with what stands for it.
     pub(crate) aliases: OnceLock<Vec<(usize, IntVar)>>,
     pub(crate) error: OnceLock<ModelError>,
+    /// The lower bound that cores give by themselves, which the relaxation is measured against.
+    pub(crate) core_bound: AtomicI64,
     best: AtomicI64,
     lower_bound: AtomicI64,
     board: Mutex<Board>,
@@ -44,6 +47,7 @@ impl Exchange {
             definitions,
             aliases,
             error,
+            core_bound: i64::MIN.into(),
             best: i64::MAX.into(),
             lower_bound: i64::MIN.into(),
             board,
@@ -132,6 +136,13 @@ impl Exchange {
     pub(crate) fn is_closed(&self) -> bool {
         let best = self.best();
         best != i64::MAX && self.lower_bound() == Some(best)
+    }
+
+    /// A number for a learner to sign its clauses with.
+    pub(crate) fn new_author(&self) -> usize {
+        let mut board = self.board();
+        board.authors += 1;
+        board.authors
     }
 
     /// Shares a clause that follows from the model and from the two bounds.

@@ -194,21 +194,21 @@ impl Task {
     pub(crate) fn learner(&self) -> Result<Runs, ModelError> {
         let (brief, instance) = (&self.brief, self.instance(true)?);
         let mut runs = self.private_learner(instance, self.audit(instance)?)?;
-        runs.sharing_as = (brief.threads > 1).then_some(self.thread);
+        runs.share_inner_vars();
         runs.enumerates = !brief.query.seeks_one();
         Ok(runs)
     }
 
-    /// A learning loop over a model that a worker has added to. It shares bounds, but no clauses.
+    /// A learning loop over a model that a worker has added to. It shares clauses over the model's own variables.
     pub(crate) fn private_learner(
         &self,
         instance: &Instance,
         audit: Option<Audit>,
     ) -> Result<Runs, ModelError> {
-        Ok(Runs::new(
-            Learner::new(instance.engine(true)?, self.plan(instance), audit),
-            self.brief.exchange.clone(),
-        ))
+        let learner = Learner::new(instance.engine(true)?, self.plan(instance), audit);
+        let mut runs = Runs::new(learner, self.brief.exchange.clone());
+        runs.first_unshared = self.model().0.domains.len();
+        Ok(runs)
     }
 
     /// In the debug mode, what checks a learner's reasons against `instance`.
