@@ -1,5 +1,6 @@
 //! What is optimised, and the sum behind it.
 
+use super::Definitions;
 use crate::{Comparison, ConstraintId, Form, IntVar, MAX_VALUE, Model};
 
 /// What makes one solution better than another.
@@ -47,6 +48,26 @@ impl Model {
         let open = terms.filter(|term| self.0.domains[term.1.index()].len() > 1);
         let divisor = open.fold(0, |divisor, term| num_integer::gcd(divisor, term.0));
         divisor.try_into().ok().filter(|step| (1..=MAX_VALUE).contains(step)).unwrap_or(1)
+    }
+
+    /// The terms of the objective, with each subtotal replaced by its own terms.
+    pub(crate) fn expanded_objective_terms(&self, definitions: &Definitions) -> Option<ObjectiveTerms> {
+        let mut sum = self.objective_terms()?;
+        let mut weights = vec![0; self.0.domains.len()];
+        sum.terms.iter().for_each(|&(weight, x)| weights[x.index()] = weight);
+        for &var in definitions.order.iter().rev() {
+            let id = definitions.of(var).filter(|&id| weights[var] != 0 && Some(id) != sum.equation);
+            if let Some(Form::Linear { terms, constant, .. }) = id.map(|id| self.constraint(id).form()) {
+                // Its own coefficient is 1 or -1, so it drops out.
+                let factor = weights[var].checked_mul(terms.iter().find(|term| term.1.index() == var)?.0)?;
+                for &(coefficient, x) in terms {
+                    weights[x.index()] = weights[x.index()].checked_sub(factor.checked_mul(coefficient)?)?;
+                }
+                sum.constant = sum.constant.checked_add(factor.checked_mul(constant)?)?;
+            }
+        }
+        let terms = weights.into_iter().enumerate().map(|(var, weight)| (weight, IntVar::at(var)));
+        Some(ObjectiveTerms { terms: terms.filter(|term| term.0 != 0).collect(), ..sum })
     }
 
     /// The terms of the objective, if there is one. Every front end states a sum to optimise as a variable and a

@@ -89,16 +89,21 @@ impl Choices {
             Kind::Family => self.free_family(&mut freed, random),
             _ => {}
         }
-        if kind != Kind::Adjacent && freed.wanted > 0 {
+        if !matches!(kind, Kind::Adjacent | Kind::Outermost) && freed.wanted > 0 {
             vars.shuffle(random);
         }
         let salt = random.random::<i64>() | 1;
         match kind {
             Kind::Window => vars.sort_by_key(|&x| solution.value(x)),
             Kind::SameValues => vars.sort_by_key(|&x| (solution.value(x) ^ salt).wrapping_mul(salt)),
+            Kind::Outermost if random.random() => vars.reverse(),
             _ => {}
         }
-        let first = if kind == Kind::SameValues { 0 } else { random.random_range(0..vars.len().max(1)) };
+        let first = if matches!(kind, Kind::SameValues | Kind::Outermost) {
+            0
+        } else {
+            random.random_range(0..vars.len().max(1))
+        };
         vars[first..].iter().chain(&vars[..first]).for_each(|x| _ = self.reach(x.index(), &mut freed));
         let kept = vars.into_iter().filter(|x| !freed.is_free[x.index()]);
         // A term of the cost may always get better.
@@ -170,25 +175,9 @@ impl Choices {
     }
 }
 
-/// The terms of the cost, where one that is itself a sum gives way to its own terms.
+/// The terms of the cost that can change, each turned so that less is better.
 fn cost_terms(model: &Model, definitions: &Definitions) -> Vec<(f64, IntVar)> {
-    let mut weights = vec![0.0; model.0.domains.len()];
-    if let Some((sign, plain, _)) = model.objective().map(|objective| objective.cost().parts()) {
-        weights[plain.index()] = sign as f64;
-    }
-    for &var in definitions.order.iter().rev() {
-        if let Some(crate::Form::Linear { terms, .. }) =
-            definitions.of(var).map(|id| model.constraint(id).form())
-        {
-            let own = terms.iter().find(|term| term.1.index() == var).map_or(1.0, |term| term.0 as f64);
-            let weight = weights[var] / own;
-            terms.iter().for_each(|&(by, x)| weights[x.index()] -= weight * by as f64);
-        }
-    }
-    let term = |x: IntVar| {
-        Some(weights[x.index()])
-            .filter(|&weight| weight != 0.0)
-            .map(|weight| (weight.abs(), if weight > 0.0 { x } else { -x }))
-    };
-    model.vars().filter(|x| model.0.domains[x.index()].len() > 1).filter_map(term).collect()
+    let terms = model.expanded_objective_terms(definitions).into_iter().flat_map(|sum| sum.terms);
+    let open = terms.filter(|term| model.0.domains[term.1.index()].len() > 1);
+    open.map(|(weight, x)| (weight.unsigned_abs() as f64, if weight > 0 { x } else { -x })).collect()
 }

@@ -23,6 +23,8 @@ pub(crate) enum Kind {
     Scattered,
     /// They follow each other in the model.
     Adjacent,
+    /// They are the first or the last in the model, such as the end of a plan.
+    Outermost,
     /// Their values are near each other.
     Window,
     /// They have one of a few values, such as the items of some bins.
@@ -69,7 +71,7 @@ impl Structure {
 
     pub(crate) fn kinds(&self) -> Vec<Kind> {
         use Kind::*;
-        let mut kinds = vec![Scattered, Adjacent, Linked, Family];
+        let mut kinds = vec![Scattered, Adjacent, Linked, Family, Outermost];
         kinds.extend((self.choices.cost_terms.len() > 1).then_some(NearCost));
         kinds.extend(if self.choices.are_mostly_switches { &[Chosen][..] } else { &[Window, SameValues] });
         kinds.extend((!self.routes.is_empty()).then_some(Route));

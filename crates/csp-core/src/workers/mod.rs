@@ -47,6 +47,7 @@ mod scheduler;
 mod soft_neighborhoods;
 mod task;
 mod threads;
+mod wandering;
 
 pub use crate::learn::{Backjump, Driver, Order, Run, Standing};
 pub use crate::search::Turn;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::soft_neighborhoods::Picker;
 use super::task::ENGINE_WORK_PER_SIZE;
+use super::wandering::Wandering;
 use super::{
     Backjump, Driver, Effort, Order, Role, Run, Search, Standing, Started, Task, Turn, Worker, require_within,
 };
@@ -25,14 +26,6 @@ const FIRST_ADAPTATION: f64 = 0.5;
 /// A visit restarts after this many conflicts, and each solution counts as so many.
 const CONFLICTS_PER_RUN: u64 = 30;
 const CONFLICTS_PER_SOLUTION: u64 = 3;
-/// After this many visits without a better solution, equal ones are taken too; and after that many, worse ones.
-const IDLE_BEFORE_LEVEL: u64 = 8;
-const IDLE_BEFORE_WORSE: u64 = 150;
-const SHARE_OF_WORSE: f64 = 0.2;
-/// Each time that this many more have passed, it goes back to the best solution, and visits get longer.
-const IDLE_PER_STAGE: u64 = 400;
-/// How far above the best cost each such stage may go at first, in usual gains.
-const HEATS: [f64; 4] = [2.0, 5.0, 2.0, 15.0];
 /// It proves nothing, so in the end it gives up.
 const MOST_IDLE: u64 = 1 << 20;
 /// An option that never pays keeps this much of the share of one that always does.
@@ -118,8 +111,7 @@ impl Worker for Neighborhoods {
             best_cost: i64::MAX,
             news: None,
             visit: None,
-            idle_visits: 0,
-            usual_gain: 0.0,
+            wandering: Wandering::default(),
         })))
     }
 
@@ -232,9 +224,7 @@ struct Visiting {
     best_cost: i64,
     news: Option<Solution>,
     visit: Option<Visit>,
-    idle_visits: u64,
-    /// By how much a visit that pays has lately lowered the cost.
-    usual_gain: f64,
+    wandering: Wandering,
 }
 
 impl Visiting {
@@ -242,23 +232,11 @@ impl Visiting {
     fn catch_up(&mut self) {
         let best = self.task.best_cost().unwrap_or(i64::MAX);
         let has_strayed = self.current.as_ref().is_some_and(|current| current.value(self.cost) > best);
-        if best < self.best_cost || has_strayed && self.idle_visits.is_multiple_of(IDLE_PER_STAGE) {
-            self.idle_visits = if best < self.best_cost { 0 } else { self.idle_visits };
-            (self.current, self.best_cost) = (self.task.best_solution(), best);
+        if best < self.best_cost {
+            self.wandering.reset();
         }
-    }
-
-    /// The highest cost that the next visit accepts.
-    fn ceiling(&mut self, now: i64) -> i64 {
-        let (step, draw) = (self.task.exchange().step, self.random.random::<f64>());
-        if self.idle_visits >= IDLE_BEFORE_WORSE && draw < SHARE_OF_WORSE {
-            let heat = HEATS[(self.idle_visits / IDLE_PER_STAGE) as usize % HEATS.len()];
-            let left = 1.0 - (self.idle_visits % IDLE_PER_STAGE) as f64 / IDLE_PER_STAGE as f64;
-            now.max(self.best_cost.saturating_add((heat * left * self.usual_gain.max(step as f64)) as i64))
-        } else if self.idle_visits >= IDLE_BEFORE_LEVEL && draw < 0.5 {
-            now
-        } else {
-            now - step
+        if best < self.best_cost || has_strayed && self.wandering.is_new_stage() {
+            (self.current, self.best_cost) = (self.task.best_solution(), best);
         }
     }
 
@@ -269,7 +247,8 @@ impl Visiting {
         self.search.charge(
             30 * (self.structure.choices().len() + facts.len()) as u64 + self.task.model().size() / 2,
         );
-        let (survives, ceiling) = (self.search.confine(&facts, self.precedences)?, self.ceiling(first_cost));
+        let (survives, step) = (self.search.confine(&facts, self.precedences)?, self.task.exchange().step);
+        let ceiling = self.wandering.ceiling(first_cost, self.best_cost, step, &mut self.random);
         self.search.require(survives.then_some(self.cost.at_most(ceiling)));
         if ceiling >= first_cost {
             self.search.require(self.structure.choices().iter().map(|&x| x.differs(current.value(x))));
@@ -291,10 +270,7 @@ impl Visiting {
             style,
             cost: self.cost,
             greedy_order: regrets.into_iter().map(|entry| entry.1).collect(),
-            conflicts_left: self
-                .parameters
-                .conflicts
-                .saturating_mul(1 + self.idle_visits / (2 * IDLE_PER_STAGE)),
+            conflicts_left: self.wandering.conflicts(self.parameters.conflicts),
             began_at,
             lasts_until: 2 * self.search.work() - began_at,
             first_cost,
@@ -308,11 +284,7 @@ impl Visiting {
         let gain =
             self.current.as_ref().map_or(0, |current| visit.first_cost - current.value(self.cost)).max(0)
                 as f64;
-        if gain > 0.0 && self.idle_visits == 0 {
-            self.usual_gain += (gain - self.usual_gain) * if self.usual_gain == 0.0 { 1.0 } else { 0.2 };
-        }
-        let (work, success) =
-            (self.search.work() - visit.began_at, gain / (gain + self.usual_gain / 2.0).max(1.0));
+        let (work, success) = (self.search.work() - visit.began_at, self.wandering.count_visit(gain));
         self.styles.charge(work, success);
         let size = self.kinds.charge(work, success);
         size.visits += 1.0;
@@ -320,7 +292,6 @@ impl Visiting {
         let factor = if visit.has_escaped { 1.0 } else { 1.0 + change };
         size.freed = if is_exhausted { size.freed * factor } else { size.freed / factor }
             .clamp(*FREED.start(), *FREED.end());
-        self.idle_visits += 1;
     }
 
     fn accept(&mut self, solution: Solution, visit: &mut Visit) {
@@ -331,7 +302,8 @@ impl Visiting {
         visit.conflicts_left = visit.conflicts_left.saturating_sub(CONFLICTS_PER_SOLUTION);
         visit.has_just_found = true;
         if cost < self.best_cost {
-            (self.best_cost, self.idle_visits, self.news) = (cost, 0, Some(solution.clone()));
+            (self.best_cost, self.news) = (cost, Some(solution.clone()));
+            self.wandering.reset();
         }
         // Going on would only lead back to where it came from.
         visit.has_escaped = cost > visit.first_cost;
@@ -348,7 +320,7 @@ impl Visiting {
                 Some(visit) => visit,
                 None => {
                     self.catch_up();
-                    if self.idle_visits >= MOST_IDLE || self.search.nodes() >= node_limit {
+                    if self.wandering.idle_visits >= MOST_IDLE || self.search.nodes() >= node_limit {
                         return Err(Stop::NodeLimit);
                     }
                     // With no solution to start from, or none at all, it has nothing to offer.
