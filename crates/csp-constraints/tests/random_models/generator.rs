@@ -217,31 +217,48 @@ impl Generator {
         (0..count).for_each(|_| self.add_constraint());
         let (mut cost, mut solutions) = (self.var(), brute_force(&self.model));
         if self.below(2) == 0 {
-            // A sum with a variable of its own. The textbook modes try each of its values, so it stays narrow.
-            let mut terms: Vec<_> =
-                self.list(4).into_iter().map(|x| (self.random.random_range(-3..=3), x)).collect();
-            terms.retain(|&(_, x)| self.model.domain(x).values().all(|value| value.abs() < 10));
-            let ends = |&(weight, x): &(i64, IntVar)| {
-                [self.model.bounds(x).start(), self.model.bounds(x).end()].map(|end| weight * end)
-            };
-            let [lowest, highest] =
-                [i64::min, i64::max].map(|pick| terms.iter().map(ends).map(|[a, b]| pick(a, b)).sum::<i64>());
-            let value = |solution: &Solution| {
-                terms.iter().map(|&(weight, x)| weight * solution.value(x)).sum::<i64>()
-            };
-            let least = [lowest, value(&self.planted) - 2][self.below(2)];
-            cost = self.model.int_var(least..=highest);
-            self.model.post(Sum::weighted(terms.clone()).equal_to(cost));
-            solutions.retain(|solution| value(solution) >= least);
-            let extended = |solution: &Solution| {
-                solution.values(&self.vars).into_iter().chain([value(solution)]).collect()
-            };
-            solutions = solutions.iter().map(extended).collect();
+            let mut terms = self.narrow_terms(4);
+            if self.below(3) == 0 {
+                let parts = self.narrow_terms(3);
+                let subtotal = self.define_sum(&parts, &mut solutions);
+                terms.push(([-2, -1, 1, 3][self.below(4)], subtotal));
+            }
+            cost = self.define_sum(&terms, &mut solutions);
         }
         let objective =
             if self.below(2) == 0 { Objective::Maximize(-cost) } else { Objective::Minimize(cost) };
         self.model.set_objective(Some(objective));
         (cost, solutions)
+    }
+
+    /// The textbook modes try each value of a sum, so it stays narrow.
+    fn narrow_terms(&mut self, most: usize) -> Vec<(i64, IntVar)> {
+        let mut terms: Vec<_> =
+            self.list(most).into_iter().map(|x| (self.random.random_range(-3..=3), x)).collect();
+        terms.retain(|&(_, x)| self.model.domain(x).values().all(|value| value.abs() < 10));
+        terms
+    }
+
+    /// A new variable for the sum of `terms` and a constant, which `solutions` gain. Its domain may rule some out.
+    fn define_sum(&mut self, terms: &[(i64, IntVar)], solutions: &mut Vec<Solution>) -> IntVar {
+        let constant = self.random.random_range(-2..=2);
+        let ends = |&(weight, x): &(i64, IntVar)| {
+            [self.model.bounds(x).start(), self.model.bounds(x).end()].map(|end| weight * end)
+        };
+        let [lowest, highest] = [i64::min, i64::max]
+            .map(|pick| constant + terms.iter().map(ends).map(|[a, b]| pick(a, b)).sum::<i64>());
+        let value = |solution: &Solution| {
+            constant + terms.iter().map(|&(weight, x)| weight * solution.value(x)).sum::<i64>()
+        };
+        let least = [lowest, solutions.first().map_or(lowest, value) - 2][self.below(2)];
+        let earlier: Vec<IntVar> = self.model.vars().collect();
+        let sum = self.model.int_var(least..=highest);
+        self.model.post((Sum::weighted(terms.to_vec()) + constant).equal_to(sum));
+        solutions.retain(|solution| value(solution) >= least);
+        let extended =
+            |solution: &Solution| solution.values(&earlier).into_iter().chain([value(solution)]).collect();
+        *solutions = solutions.iter().map(extended).collect();
+        sum
     }
 
     pub fn solver(&mut self) -> Solver {

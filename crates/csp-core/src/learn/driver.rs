@@ -81,18 +81,23 @@ pub struct Standing {
     /// The share of its decisions that a clause rests on, under the model's order. Near 1, a clause says no more than
     /// plain search knows anyway.
     pub blamed_share: f64,
+    /// The share of the gap that the lower bound has closed in the last three quarters of the work.
+    pub(crate) closed_lately: f64,
 }
 
 impl Standing {
     /// The merit of a worker that only seeks better solutions. The longer none has come, the likelier it is that only the
-    /// proof is missing.
+    /// proof is missing, and more so while the bound rises fast; but clauses of high glue seldom make one.
     pub(crate) fn hope(&self) -> f64 {
-        const PATIENCE: f64 = 3.0;
-        const LEAST: f64 = 0.3;
-        (PATIENCE * self.work_at_last_solution as f64 / self.work as f64).clamp(LEAST, 1.0)
+        const PATIENCE: (f64, f64) = (0.8, 3.0);
+        const HOPELESS_GLUE: f64 = 24.0;
+        const LEAST: f64 = 0.2;
+        let least = (self.best_glue / HOPELESS_GLUE).powi(2).clamp(LEAST, 1.0);
+        let patience = (PATIENCE.1 * (1.0 - self.closed_lately).powi(2)).max(PATIENCE.0);
+        (patience * self.work_at_last_solution as f64 / self.work as f64).clamp(least, 1.0)
     }
 
     pub(crate) fn before_reports(work: u64, work_at_last_solution: u64) -> Self {
-        Self { work, work_at_last_solution, best_glue: f64::INFINITY, blamed_share: 0.5 }
+        Self { work, work_at_last_solution, best_glue: f64::INFINITY, blamed_share: 0.5, closed_lately: 0.0 }
     }
 }

@@ -5,11 +5,15 @@
 //! together, so one of its terms must rise: the bound rises too, and a new variable for their sum takes their place.
 //! The heaviest terms are assumed first, which is *stratification*. A cost of one term is probed by bisection instead.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde::{Deserialize, Serialize};
 
+use super::merit::{Rises, Steps};
 use super::task::ENGINE_WORK_PER_SIZE;
 use super::{Driver, Effort, Instance, Learning, Role, Search, Standing, Started, Task, Turn, Worker};
 use crate::learn::Runs;
+use crate::model::Definitions;
 use crate::relax::{Inequality, Quantity};
 use crate::{Atom, IntVar, MAX_VALUE, ModelError, Stage, Stats};
 
@@ -21,12 +25,17 @@ const LONGEST_REWRITTEN_COST: usize = 1000;
 /// A core of up to this many assumptions is tried without each, for this much work.
 const LARGEST_SHRUNK: usize = 200;
 const SHRINKING_WORK: u64 = 1 << 15;
-/// The share of the gap that its own bound has closed, at three thresholds, and the merit below, between and above them.
-const GAP_CLOSED: ([f64; 3], [f64; 4]) = ([0.25, 0.5, 0.7], [0.15, 0.8, 1.2, 2.4]);
-/// That is multiplied by the first once its bound has long stood still, and by the second if it only probes.
-const DISCOUNTS: (f64, f64) = (0.7, 0.25);
-/// It has at least this merit for so many head starts of its own work.
+/// A batch of cores ends when none has come for so many head starts, and this share of all its work so far.
+const PATIENCE: (u64, f64) = (2, 0.3);
+/// Merit by the share of the gap that it has closed in the last three quarters of its work.
+const BY_PROGRESS: Steps<3> = Steps(0.12, [(0.075, 0.4), (0.23, 1.0), (0.5, 2.0)]);
+/// It has at least this merit, by the share that it has closed in all: the sums that it has made shorten its clauses.
+const BY_GAP_CLOSED: Steps<2> = Steps(0.0, [(0.3, 0.5), (0.65, 1.2)]);
+/// Both are multiplied by this if it only probes.
+const PROBING_DISCOUNT: f64 = 0.12;
+/// It has at least this merit for so many head starts of its own work, or at most that work.
 const TRIAL: (f64, u64) = (1.0, 10);
+const LONGEST_TRIAL: u64 = 60_000_000;
 
 /// Core-guided search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +64,9 @@ impl Worker for Cores {
         let is_usable = |terms: &[(i128, IntVar)]| {
             terms.len() <= MOST_TERMS && terms.iter().all(|term| term.0.abs() <= LARGEST_WEIGHT)
         };
-        let sum = task.cost().and_then(|_| model.objective_terms()).filter(|sum| is_usable(&sum.terms));
+        let expanded = model.expanded_objective_terms(&Definitions::new(model));
+        let sums = expanded.into_iter().chain(model.objective_terms());
+        let sum = sums.filter(|_| task.cost().is_some()).find(|sum| is_usable(&sum.terms));
         let (terms, constant) = sum.map_or((vec![(1, cost)], 0), |sum| (sum.terms, sum.constant));
         let term = |(weight, x): (i128, IntVar)| {
             let x = if weight > 0 { x } else { -x };
@@ -70,7 +81,7 @@ impl Worker for Cores {
             lightest_assumed: terms.iter().map(|term| term.weight).max().unwrap_or(1),
             is_probing: terms.len() == 1,
             halvings: 1,
-            probe_ends: 0,
+            patience_ends: 0,
             stated_vars: model.0.domains.len(),
             terms,
             cost,
@@ -81,8 +92,7 @@ impl Worker for Cores {
             driver: Learning { longest_run: u64::MAX, ..Learning::default() }.driver(task),
             task: task.clone(),
             spent: Stats::default(),
-            first_bound: None,
-            last_rise: (i128::MIN, 0),
+            rises: Rises::default(),
         })))
     }
 
@@ -123,17 +133,16 @@ struct Searching {
     waiting: Vec<Term>,
     lightest_assumed: i128,
     is_probing: bool,
-    /// A probe aims above the bound by the gap, halved this often. If it lasts past that work, the next aims lower.
+    /// A probe aims above the bound by the gap, halved this often.
     halvings: u32,
-    probe_ends: u64,
+    /// Past this work, the next probe aims lower, or the batch of cores ends.
+    patience_ends: u64,
     learner: Option<Runs>,
     needs_assumptions: bool,
     driver: Box<dyn Driver>,
     /// What earlier learners have done.
     spent: Stats,
-    /// Its bound before any core; and its highest, with the work that it had done by then.
-    first_bound: Option<i128>,
-    last_rise: (i128, u64),
+    rises: Rises,
 }
 
 impl Searching {
@@ -173,8 +182,15 @@ impl Searching {
         let span =
             |term: &Term| (gap / term.weight.max(1)).clamp(0, (root.max(term.x) - term.least).into()) as i64;
         let target = |term: &Term| term.least + if self.is_probing { span(term) >> self.halvings } else { 0 };
-        self.probe_ends =
-            learner.work().saturating_add(self.task.head_start().saturating_mul(self.halvings.pow(2).into()));
+        let patience = match self.is_probing {
+            true => self.task.head_start().saturating_mul(self.halvings.pow(2).into()),
+            false => self
+                .task
+                .head_start()
+                .saturating_mul(PATIENCE.0)
+                .saturating_add((PATIENCE.1 * (self.spent.work + learner.work()) as f64) as u64),
+        };
+        self.patience_ends = learner.work().saturating_add(patience);
         self.terms.sort_by_key(|term| -term.weight);
         let assumed =
             self.terms.iter().filter(|term| term.weight >= self.lightest_assumed && !root.is_fixed(term.x));
@@ -185,11 +201,13 @@ impl Searching {
 
     fn publish_bound(&mut self, work: u64) {
         let bound = self.bound.clamp((-MAX_VALUE).into(), (MAX_VALUE + 1).into()) as i64;
-        if self.task.cost().is_some() && self.bound > self.last_rise.0 {
+        if self.task.cost().is_some() {
             self.task.raise_lower_bound(bound);
-            self.first_bound.get_or_insert(self.bound);
-            self.last_rise = (self.bound, self.spent.work + work);
+            if !self.is_probing {
+                self.task.exchange().core_bound.fetch_max(bound, Relaxed);
+            }
         }
+        self.rises.note(self.bound as f64, self.spent.work + work);
     }
 
     /// The failed assumptions, less each that a short search shows the others to fail without.
@@ -255,22 +273,26 @@ impl Searching {
         let mut turn =
             learner.advance(&mut *self.driver, budget.work, budget.nodes).unwrap_or_else(Turn::Stopped);
         let is_probe_too_bold =
-            self.is_probing && learner.work() > self.probe_ends && self.halvings < i64::BITS - 1;
+            self.is_probing && learner.work() > self.patience_ends && self.halvings < i64::BITS - 1;
         self.halvings += u32::from(is_probe_too_bold);
         self.needs_assumptions = turn != Turn::Paused || is_probe_too_bold;
-        match &mut turn {
-            Turn::Found(solution) => {
-                solution.0.truncate(self.stated_vars);
-                if !self.waiting.is_empty() {
-                    self.spent.add(&learner.stats());
-                    return Ok(turn);
-                }
-                let lighter = self
-                    .terms
-                    .iter()
-                    .map(|term| term.weight)
-                    .filter(|&weight| weight < self.lightest_assumed);
-                self.lightest_assumed = lighter.max().unwrap_or(1).min(self.lightest_assumed / 2).max(1);
+        // Once the best solution is optimal, there is no better one to end a batch.
+        let is_stuck = self.task.best_cost().is_some() && learner.work() > self.patience_ends;
+        if let Turn::Found(solution) = &mut turn {
+            solution.0.truncate(self.stated_vars);
+        }
+        match &turn {
+            Turn::Found(_) | Turn::Paused
+                if !self.waiting.is_empty() && (is_stuck || turn != Turn::Paused) =>
+            {
+                self.needs_assumptions = true;
+                self.spent.add(&learner.stats());
+                return Ok(turn);
+            }
+            Turn::Found(_) => {
+                let weights = self.terms.iter().map(|term| term.weight);
+                let lighter = weights.filter(|&weight| weight < self.lightest_assumed).max();
+                self.lightest_assumed = lighter.unwrap_or(1).min(self.lightest_assumed / 2).max(1);
             }
             Turn::Exhausted if !learner.failed_assumptions.is_empty() => {
                 let core = self.shrink_core(&mut learner, node_limit);
@@ -304,13 +326,12 @@ impl Search for Searching {
     }
 
     fn merit(&mut self, _: &Standing) -> f64 {
-        let (work, (thresholds, merits)) = (self.effort().map_or(0, |effort| effort.work), GAP_CLOSED);
-        let closed = self.first_bound.zip(self.task.best_cost()).map_or(0.0, |(first, best)| {
-            (self.bound as f64 - first as f64) / (best as f64 - first as f64).max(1.0)
-        });
-        let mut merit = merits[thresholds.partition_point(|&threshold| threshold <= closed)];
-        merit *= if work > 4 * self.last_rise.1 { DISCOUNTS.0 } else { 1.0 };
-        merit *= if self.is_probing { DISCOUNTS.1 } else { 1.0 };
-        if work < TRIAL.1.saturating_mul(self.task.head_start()) { merit.max(TRIAL.0) } else { merit }
+        let work = self.effort().map_or(0, |effort| effort.work);
+        let [closed, progress] = [0, work / 4]
+            .map(|since| self.rises.closed_since(since, self.bound as f64, self.task.best_cost()));
+        let discount = if self.is_probing { PROBING_DISCOUNT } else { 1.0 };
+        let merit = discount * BY_PROGRESS.at(progress).max(BY_GAP_CLOSED.at(closed));
+        let trial_ends = TRIAL.1.saturating_mul(self.task.head_start()).min(LONGEST_TRIAL);
+        if work < trial_ends { merit.max(TRIAL.0) } else { merit }
     }
 }

@@ -11,6 +11,12 @@ use crate::{Luby, ModelError, Node, QualityDriven, RestartPolicy};
 const GLUE_SMOOTHING: f64 = 0.002;
 /// However poor its clauses, a driver keeps this much of its share: by activity, and in the model's order.
 const LEAST_MERIT: (f64, f64) = (0.6, 0.25);
+/// Where clauses blame more than this share of the levels they prune little, and merit is multiplied by that.
+const FUTILE: (f64, f64) = (0.9, 0.5);
+/// Proofs come by activity, whose merit grows by up to this much as the hope of a better solution fades.
+const PROOF_BOOST: f64 = 3.0;
+/// The model's order pays early. Past this work of all the workers its merit falls in proportion, down to that share.
+const EARLY: (f64, f64) = (1e8, 0.3);
 /// The share of blamed levels starts as if half of this many had been.
 const PRIOR_LEVELS: f64 = 100.0;
 /// Threads must differ to be of use to each other. From the third on, each restarts by Luby's rule, in units of this
@@ -99,7 +105,12 @@ impl Driver for Steering {
     }
 
     fn merit(&mut self, standing: &Standing) -> f64 {
-        let least = if self.order == Order::Activity { LEAST_MERIT.0 } else { LEAST_MERIT.1 };
-        self.glue.map_or(1.0, |glue| (standing.best_glue / glue).powi(2).clamp(least, 1.0))
+        let by_glue =
+            |least| self.glue.map_or(1.0, |glue| (standing.best_glue / glue).powi(2).clamp(least, 1.0));
+        match self.order {
+            Order::Activity if standing.blamed_share > FUTILE.0 => by_glue(LEAST_MERIT.0) * FUTILE.1,
+            Order::Activity => by_glue(LEAST_MERIT.0) * (1.0 + PROOF_BOOST * (1.0 - standing.hope())),
+            Order::Model => by_glue(LEAST_MERIT.1) * (EARLY.0 / standing.work as f64).clamp(EARLY.1, 1.0),
+        }
     }
 }

@@ -3,8 +3,11 @@
 //! It first solves the relaxation alone. The more of the gap that closes, the more effort it claims; where it closes
 //! little, the worker steps aside before it has even built an engine.
 
+use std::sync::atomic::Ordering;
+
 use serde::{Deserialize, Serialize};
 
+use super::merit::Steps;
 use super::soft_neighborhoods::Picker;
 use super::task::ENGINE_WORK_PER_SIZE;
 use super::{
@@ -14,8 +17,10 @@ use crate::learn::Runs;
 use crate::relax::{Brancher, Lp, Relaxed, SharedLp, Tactic};
 use crate::{Atom, ConstraintId, ModelError, Node, Stats};
 
-/// The share of the gap that the relaxation closes, at four thresholds, and the merit below, between and above them.
-const GAP_CLOSED: ([f64; 4], [f64; 5]) = ([0.3, 0.6, 0.85, 0.96], [0.03, 0.4, 2.0, 10.0, 20.0]);
+/// Merit by the share of the gap that the relaxation closes.
+const BY_GAP_CLOSED: Steps<4> = Steps(0.1, [(0.3, 0.4), (0.6, 2.0), (0.85, 10.0), (0.96, 20.0)]);
+/// Before there is a gap, a bound that beats propagation counts as having closed this much.
+const CLOSED_WITHOUT_SOLUTION: f64 = 0.6;
 /// The merit while the root is being solved: with a cost, and without.
 const MERIT_AT_FIRST: (f64, f64) = (1.0, 0.15);
 /// That, and the merit on trial, are so many times higher if the model has nothing but linear constraints and clauses.
@@ -158,6 +163,8 @@ pub(crate) struct RelaxedSearch {
     /// The bound that propagation alone gives, and the relaxation's at the root once it is known.
     plain_bound: f64,
     root_bound: Option<f64>,
+    /// The highest of those that said more than the workers knew.
+    own_bound: f64,
     is_linear: bool,
     trial_ends: u64,
     cut_rounds: u32,
@@ -191,6 +198,7 @@ impl RelaxedSearch {
             assumptions: Vec::new(),
             plain_bound: task.cost().map_or(0, |cost| *instance.model.bounds(cost).start()) as f64,
             root_bound: None,
+            own_bound: f64::NEG_INFINITY,
             is_linear: instance.model.is_linear(),
             trial_ends: 0,
             cut_rounds: worker.cut_rounds,
@@ -224,6 +232,14 @@ impl RelaxedSearch {
         if is_ready {
             let (before, bound) = (self.root_bound.unwrap_or(f64::NEG_INFINITY), lp.value());
             self.root_bound = Some(bound.max(before));
+            let known = self
+                .learner
+                .as_ref()
+                .zip(self.task.cost())
+                .map(|((learner, _), cost)| learner.domains().min(cost));
+            if known.is_none_or(|known| bound > known as f64 + 0.01) {
+                self.own_bound = self.own_bound.max(bound);
+            }
             let gap = self.task.best_cost().map_or(bound - self.plain_bound, |best| best as f64 - bound);
             self.idle_rounds = if bound - before > IDLE_GAIN * gap { 0 } else { self.idle_rounds + 1 };
             // With a smaller gap, more columns are fixed, and sparser cuts can be found.
@@ -289,16 +305,20 @@ impl Search for RelaxedSearch {
     }
 
     fn merit(&mut self, _: &Standing) -> f64 {
-        let Some(bound) = self.root_bound else {
+        if self.root_bound.is_none() {
             let merit = if self.task.cost().is_some() { MERIT_AT_FIRST.0 } else { MERIT_AT_FIRST.1 };
             return if self.is_linear { ALL_LINEAR * merit } else { merit };
-        };
-        let (thresholds, merits) = GAP_CLOSED;
+        }
+        let bound = self.own_bound;
         let gained = bound - self.plain_bound;
         let closed = match self.task.best_cost() {
-            Some(best) => gained / (best as f64 - self.plain_bound),
+            Some(best) => {
+                let rival = self.task.exchange().core_bound.load(Ordering::Relaxed) as f64;
+                let rival = if self.is_linear { self.plain_bound } else { rival.max(self.plain_bound) };
+                (bound - rival) / (best as f64 - rival).max(1.0)
+            }
             None if bound == f64::INFINITY => 1.0,
-            None if gained > 1.0 => thresholds[1],
+            None if gained > 1.0 => CLOSED_WITHOUT_SOLUTION,
             None => 0.0,
         };
         let is_on_trial = gained > 1.0 && self.effort().is_some_and(|effort| effort.work < self.trial_ends);
@@ -310,6 +330,6 @@ impl Search for RelaxedSearch {
             TRIAL.0
         };
         let trust = if self.is_linear { TRUST_IF_LINEAR } else { 1.0 };
-        (trust * merits[thresholds.partition_point(|&threshold| threshold <= closed)]).max(trial)
+        (trust * BY_GAP_CLOSED.at(closed)).max(trial)
     }
 }

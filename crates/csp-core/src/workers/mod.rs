@@ -39,6 +39,7 @@ mod cores;
 mod learning;
 mod linear;
 mod local;
+mod merit;
 mod min_conflicts;
 mod neighborhoods;
 mod plain;

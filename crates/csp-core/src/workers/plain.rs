@@ -5,21 +5,24 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::merit::Steps;
 use super::{Effort, Instance, Role, Search, Standing, Started, Task, Turn, Worker};
 use crate::engine::{Engine, Setup};
 use crate::neighborhood::Tasks;
 use crate::search::{Runner, Tree};
 use crate::{DomWdeg, InputOrder, ModelError, SmallestValue, Stage, Stats, Stop};
 
-/// The work that is left, as a multiple of all the work so far: below the first number the end is near, and past the
-/// second the search is going nowhere. Then the merit of each of the three cases.
-const WORK_LEFT: ([f64; 2], [f64; 3]) = ([4.0, 200.0], [4.0, 1.5, 0.5]);
-/// The same for the share of its decisions that a learned clause rests on. All were tuned on the MiniZinc benchmarks.
-const BLAMED_SHARE: ([f64; 2], [f64; 3]) = ([0.4, 0.65], [0.3, 1.0, 3.0]);
+/// Merit by the work that is left, as a multiple of all the work so far.
+const BY_WORK_LEFT: Steps<2> = Steps(4.0, [(4.0, 1.5), (200.0, 0.5)]);
+/// That is multiplied by a merit for the share of its decisions that a learned clause rests on. All these numbers were
+/// tuned on the MiniZinc benchmarks.
+const BY_BLAME: Steps<2> = Steps(0.3, [(0.4, 1.0), (0.65, 3.0)]);
 const HIGHEST_MERIT: f64 = 5.0;
-/// Past this much work of all the workers, the highest merit falls in proportion, down to one by the work that is left.
-const PATIENT_WORK: f64 = 3e7;
-const LASTING: ([f64; 2], [f64; 3]) = ([4.0, 200.0], [5.0, 0.6, 0.15]);
+/// Past this much work of all the workers, the highest merit falls, down to the product of two lasting ones.
+const PATIENT_WORK: f64 = 4e7;
+const DECAY_EXPONENT: f64 = 1.5;
+const LASTING_BY_WORK_LEFT: Steps<2> = Steps(3.0, [(4.0, 1.0), (200.0, 0.5)]);
+const LASTING_BY_BLAME: Steps<2> = Steps(0.05, [(0.65, 0.15), (0.9, 0.5)]);
 /// A dive for a first schedule ends after this many failures, and one for every few nodes.
 const FIRST_FAILURES: u64 = 100;
 
@@ -158,13 +161,11 @@ impl Search for Searching {
         if self.is_on_course() {
             return 1.0;
         }
-        let merit = |(limits, merits): ([f64; 2], [f64; 3]), value: f64| {
-            merits[limits.partition_point(|&limit| limit <= value)]
-        };
-        let work_left = self.work_to_go() / standing.work as f64;
-        let patience = (HIGHEST_MERIT * PATIENT_WORK / standing.work as f64)
-            .clamp(merit(LASTING, work_left), HIGHEST_MERIT);
-        (merit(WORK_LEFT, work_left) * merit(BLAMED_SHARE, standing.blamed_share)).min(patience)
+        let (work_left, blamed) = (self.work_to_go() / standing.work as f64, standing.blamed_share);
+        let lasting = LASTING_BY_WORK_LEFT.at(work_left) * LASTING_BY_BLAME.at(blamed);
+        let patience = (HIGHEST_MERIT * (PATIENT_WORK / standing.work as f64).powf(DECAY_EXPONENT))
+            .clamp(lasting, HIGHEST_MERIT);
+        (BY_WORK_LEFT.at(work_left) * BY_BLAME.at(blamed)).min(patience)
     }
 
     fn is_on_course(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Runs the workers of one thread. The next turn goes to whichever is furthest behind its share (stride scheduling:
 //! Waldspurger and Weihl, 1995). Effort is counted in work, never by the clock, so one thread always does the same.
 
+use super::merit::Rises;
 use super::{Effort, Role, Standing, Started, Task, Worker};
 use crate::learn::Runs;
 use crate::search::{Runner, Turn};
@@ -64,6 +65,7 @@ pub(super) struct Scheduler {
     newcomer: (usize, u64),
     /// The best cost so far, and the work when it came.
     last_solution: (i64, u64),
+    rises: Rises,
     /// Why the last member retired.
     last_stop: Stop,
 }
@@ -81,6 +83,7 @@ impl Scheduler {
             spent,
             newcomer,
             last_solution: (i64::MAX, 0),
+            rises: Rises::default(),
             last_stop: Stop::NodeLimit,
         };
         scheduler.admit()?;
@@ -194,6 +197,11 @@ impl Scheduler {
             self.last_solution = (cost, self.spent.work);
         }
         let mut standing = Standing::before_reports(self.spent.work, self.last_solution.1);
+        if let Some(bound) = self.task.lower_bound().map(|bound| bound as f64) {
+            self.rises.note(bound, self.spent.work);
+            standing.closed_lately =
+                self.rises.closed_since(self.spent.work / 4, bound, self.task.best_cost());
+        }
         for member in &self.members {
             if let Some(Started::Driver(driver)) = &member.started {
                 driver.report(&mut standing);

@@ -2,7 +2,7 @@
 //! after the cost has been bounded. So those that stand in the way give way, and whatever is learned stays true.
 
 use super::neighborhoods::FREED;
-use super::{Backjump, Driver, Instance, Neighborhoods, Run};
+use super::{Backjump, Driver, Instance, Neighborhoods, Run, Standing};
 use crate::{IntVar, Node};
 
 /// The first few conflicts only show that the kept values can't all stay.
@@ -21,6 +21,10 @@ impl Driver for Picker {
 
     fn should_restart(&mut self, backjump: &Backjump) -> bool {
         self.is_over(backjump)
+    }
+
+    fn merit(&mut self, standing: &Standing) -> f64 {
+        standing.hope()
     }
 }
 
