@@ -17,8 +17,10 @@ use crate::learn::Runs;
 use crate::relax::{Brancher, Lp, Relaxed, SharedLp, Tactic};
 use crate::{Atom, ConstraintId, ModelError, Node, Stats};
 
-/// Merit by the share of the gap that the relaxation closes.
+/// Merit by the share of the gap that the relaxation closes, beyond what cores do.
 const BY_GAP_CLOSED: Steps<4> = Steps(0.1, [(0.3, 0.4), (0.6, 2.0), (0.85, 10.0), (0.96, 20.0)]);
+/// Its bound holds at every node, so cores can't bring its merit below this: while that bound is the higher one, and after.
+const KEPT_MERIT: (f64, f64) = (6.0, 1.5);
 /// Before there is a gap, a bound that beats propagation counts as having closed this much.
 const CLOSED_WITHOUT_SOLUTION: f64 = 0.6;
 /// The merit while the root is being solved: with a cost, and without.
@@ -311,16 +313,18 @@ impl Search for RelaxedSearch {
         }
         let bound = self.own_bound;
         let gained = bound - self.plain_bound;
-        let closed = match self.task.best_cost() {
-            Some(best) => {
-                let rival = self.task.exchange().core_bound.load(Ordering::Relaxed) as f64;
-                let rival = if self.is_linear { self.plain_bound } else { rival.max(self.plain_bound) };
-                (bound - rival) / (best as f64 - rival).max(1.0)
-            }
-            None if bound == f64::INFINITY => 1.0,
-            None if gained > 1.0 => CLOSED_WITHOUT_SOLUTION,
-            None => 0.0,
+        let cores = self.task.exchange().core_bound.load(Ordering::Relaxed) as f64;
+        let rival = if self.is_linear { self.plain_bound } else { cores.max(self.plain_bound) };
+        let merit_beside = |other: f64| {
+            BY_GAP_CLOSED.at(match self.task.best_cost() {
+                Some(best) => (bound - other) / (best as f64 - other).max(1.0),
+                None if bound == f64::INFINITY => 1.0,
+                None if gained > 1.0 => CLOSED_WITHOUT_SOLUTION,
+                None => 0.0,
+            })
         };
+        let kept =
+            merit_beside(self.plain_bound).min(if bound > rival { KEPT_MERIT.0 } else { KEPT_MERIT.1 });
         let is_on_trial = gained > 1.0 && self.effort().is_some_and(|effort| effort.work < self.trial_ends);
         let trial = if !is_on_trial {
             0.0
@@ -330,6 +334,6 @@ impl Search for RelaxedSearch {
             TRIAL.0
         };
         let trust = if self.is_linear { TRUST_IF_LINEAR } else { 1.0 };
-        (trust * BY_GAP_CLOSED.at(closed)).max(trial)
+        (trust * merit_beside(rival).max(kept)).max(trial)
     }
 }
