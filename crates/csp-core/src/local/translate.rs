@@ -14,6 +14,8 @@ const LARGEST: i128 = 1 << 59;
 const ROOM: (u64, u64) = (1 << 21, 4);
 /// Up to this many variables, an all-different compares each two. Over more, it has a cell for each value.
 const MOST_COMPARED: usize = 3;
+/// A count of different values is a sum over all that could occur, which each move may have to search.
+const MOST_SUMMED_VALUES: u64 = 10_000;
 
 pub(super) struct Translation {
     pub(super) network: Network,
@@ -332,6 +334,11 @@ impl Translator<'_> {
             | Form::Member { .. }
             | Form::Linear { .. } => true,
             Form::Count { value, .. } => self.model.domain(value).len() == 1,
+            Form::ValueCount { vars, .. } => {
+                let ends = vars.iter().map(|&x| self.model.bounds(x).into_inner());
+                let span = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+                span.is_none_or(|(least, greatest)| greatest.abs_diff(least) <= MOST_SUMMED_VALUES)
+            }
             Form::Maximum { vars, .. } => !vars.is_empty(),
             Form::Element { array, index, .. } => {
                 let (first, last) = self.model.bounds(index).into_inner();
