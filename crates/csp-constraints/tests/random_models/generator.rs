@@ -217,11 +217,12 @@ impl Generator {
         (0..count).for_each(|_| self.add_constraint());
         let (mut cost, mut solutions) = (self.var(), brute_force(&self.model));
         if self.below(2) == 0 {
-            let mut terms = self.narrow_terms(4);
-            if self.below(3) == 0 {
-                let parts = self.narrow_terms(3);
+            let has_subtotal = self.below(3) == 0;
+            let mut terms = if has_subtotal { self.narrow_terms(2, 1) } else { self.narrow_terms(4, 3) };
+            if has_subtotal {
+                let parts = self.narrow_terms(2, 1);
                 let subtotal = self.define_sum(&parts, &mut solutions);
-                terms.push(([-2, -1, 1, 3][self.below(4)], subtotal));
+                terms.push(([-2, -1, 1][self.below(3)], subtotal));
             }
             cost = self.define_sum(&terms, &mut solutions);
         }
@@ -232,9 +233,12 @@ impl Generator {
     }
 
     /// The textbook modes try each value of a sum, so it stays narrow.
-    fn narrow_terms(&mut self, most: usize) -> Vec<(i64, IntVar)> {
-        let mut terms: Vec<_> =
-            self.list(most).into_iter().map(|x| (self.random.random_range(-3..=3), x)).collect();
+    fn narrow_terms(&mut self, most: usize, heaviest: i64) -> Vec<(i64, IntVar)> {
+        let mut terms: Vec<_> = self
+            .list(most)
+            .into_iter()
+            .map(|x| (self.random.random_range(-heaviest..=heaviest), x))
+            .collect();
         terms.retain(|&(_, x)| self.model.domain(x).values().all(|value| value.abs() < 10));
         terms
     }
