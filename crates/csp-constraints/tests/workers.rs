@@ -248,23 +248,21 @@ fn large_constraints_have_no_part_for_each_pair() {
     assert!(outcome.verdict == Verdict::Satisfiable && outcome.stats.propagators < 20);
 }
 
-/// Each triangle needs two of its corners. Branching on them would take 3^30 nodes.
+/// One of each pair must be paid for. A bound on a subtotal alone would take a proof by counting.
 #[test]
 fn cores_see_through_subtotals() {
     let mut model = Model::new();
-    let subtotals = model.int_vars(2, 0..=45);
+    let subtotals = model.int_vars(2, 0..=80);
     for &subtotal in &subtotals {
-        let corners = model.int_vars(45, 0..=1);
-        for triangle in corners.chunks(3) {
-            for (a, b) in [(0, 1), (1, 2), (0, 2)] {
-                model.post(clause([triangle[a].equals(1), triangle[b].equals(1)]));
-            }
+        let items = model.int_vars(80, 0..=1);
+        for pair in items.chunks(2) {
+            model.post(clause([pair[0].equals(1), pair[1].equals(1)]));
         }
-        model.post(corners.iter().sum::<Sum>().equal_to(subtotal));
+        model.post(items.iter().sum::<Sum>().equal_to(subtotal));
     }
     let cost = model.int_var(0..=1000);
-    model.post(Sum::weighted([(2, subtotals[0]), (3, subtotals[1])]).equal_to(cost));
+    model.post(Sum::weighted([(2, subtotals[0]), (2, subtotals[1])]).equal_to(cost));
     model.minimize(cost);
     let best = Solver::new(&model).workers([Cores::default().into()]).node_limit(20_000).best().unwrap();
-    assert_eq!((best.complete, best.objective), (true, Some(150)));
+    assert_eq!((best.complete, best.objective), (true, Some(160)));
 }
