@@ -61,7 +61,7 @@ impl Moved {
 
     /// The other terms' lower bounds, weakened as far as the sum's excess allows.
     pub(super) fn explain(&mut self, atom: Atom, data: u64, when: Atom, why: &mut Why) {
-        let pruned = (data & REFUTED == 0).then_some((data % (1 << COUNT_SHIFT) >> TERM_SHIFT) as u32);
+        let pruned = (data & REFUTED == 0).then_some(((data % (1 << COUNT_SHIFT)) >> TERM_SHIFT) as u32);
         let moved = &self.order[..(data >> COUNT_SHIFT) as usize];
         why.charge(8 + 6 * moved.len());
         let mut excess = -self.slack - 1;
