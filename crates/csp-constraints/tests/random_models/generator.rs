@@ -311,7 +311,10 @@ impl Generator {
         if learns && self.below(4) == 0 {
             solver = solver.method(Method::Free);
         }
-        solver = solver.learning(learns).propagation(levels[level]).restarts(restarts[self.below(4)].clone());
+        // The textbook modes' trees are too large to record at every few failures, so they take the first or the third.
+        let policy = self.below(4);
+        let policy = if level >= 5 { policy - policy % 2 } else { policy };
+        solver = solver.learning(learns).propagation(levels[level]).restarts(restarts[policy].clone());
         if self.below(3) > 0 {
             solver = solver.variable_order(orders[self.below(6)].clone());
         }
