@@ -30,7 +30,7 @@ impl<N: Number, const EQUAL: bool> Propagator for Scanning<N, EQUAL> {
         }
         if !EQUAL && fall <= N::zero() {
             return Ok(Status::Entailed);
-        } else if let Some(settled) = terms.settle(cx, rise, fall, |side| side) {
+        } else if let Some(settled) = terms.settle(cx, rise, fall, |_, flags| flags) {
             return settled;
         } else if widest <= rise && (!EQUAL || widest <= fall) {
             return Ok(Status::Fixpoint);

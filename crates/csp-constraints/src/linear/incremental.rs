@@ -37,11 +37,10 @@ impl<const EQUAL: bool> Incremental<EQUAL> {
                 .map(|(term, bounds): (_, &[i64])| term.coefficient * bounds[end as usize])
                 .sum()
         };
-        let [rise, fall, first_open] =
-            [terms.constant - sum(BELOW), if EQUAL { sum(ABOVE) - terms.constant } else { 0 }, 0]
-                .map(|value| to.cell(value));
+        let slacks = [terms.constant - sum(BELOW), if EQUAL { sum(ABOVE) - terms.constant } else { 0 }];
+        let [rise, fall, first_open] = [slacks[0], slacks[1], 0].map(|value| to.cell(value));
         let sides = if to.is_learning() { 1 + u64::from(EQUAL) } else { 0 };
-        let moved = (0..sides).map(|side| Moved::new(&terms, side, to)).collect();
+        let moved = (0..sides).map(|side| Moved::new(&terms, side, slacks[side as usize], to)).collect();
         let counted = to.cells(bounds);
         to.add(Self { terms, widths, counted, rise, fall, first_open, moved });
     }
@@ -120,9 +119,7 @@ impl<const EQUAL: bool> Propagator for Incremental<EQUAL> {
         let mut status = Status::Again;
         // Most equations settle in two passes. One that creeps goes back to the engine, which can see why.
         for _ in 0..3 {
-            let data = [BELOW, ABOVE].map(|side| self.data(cx, side, 0));
-            let settled =
-                self.terms.settle(cx, slacks.0, slacks.1, |flags| flags | data[(flags & ABOVE) as usize]);
+            let settled = self.terms.settle(cx, slacks.0, slacks.1, |cx, flags| self.data(cx, flags, 0));
             status = settled.unwrap_or_else(|| self.prune(cx, &mut slacks))?;
             if status != Status::Again {
                 break;

@@ -2,7 +2,7 @@
 
 use csp_core::{Atom, Builder, Cell, Context, IntVar, Why};
 
-use super::terms::{ABOVE, REFUTED, Terms};
+use super::terms::{ABOVE, REFUTED, Term, Terms};
 
 /// Above its flags, a lazy reason's data holds the position of the pruned term, and then how many terms had moved.
 const TERM_SHIFT: u32 = 2;
@@ -29,7 +29,7 @@ pub(super) struct Moved {
 }
 
 impl Moved {
-    pub(super) fn new(terms: &Terms<i64>, side: u64, to: &mut Builder) -> Self {
+    pub(super) fn new(terms: &Terms<i64>, side: u64, slack: i64, to: &mut Builder) -> Self {
         let start = |coefficient, x| Start {
             coefficient,
             x,
@@ -39,8 +39,6 @@ impl Moved {
         let oriented = |x: IntVar| if side == ABOVE { -x } else { x };
         let starts: Vec<Start> =
             terms.list.iter().map(|term| start(term.coefficient, oriented(term.x))).collect();
-        let least: i64 = starts.iter().map(|start| start.coefficient * start.min).sum();
-        let slack = if side == ABOVE { -terms.constant } else { terms.constant } - least;
         Self { order: vec![0; starts.len()], starts, slack, count: to.cell(0), loose: Vec::new() }
     }
 
@@ -86,14 +84,7 @@ impl Moved {
         self.loose.sort_unstable();
         for &(at, min) in self.loose.iter().rev() {
             let Start { coefficient, x, .. } = self.starts[at as usize];
-            let gained = coefficient * (min - why.root_min(x));
-            if gained <= excess {
-                excess -= gained;
-            } else {
-                let steps = if excess < coefficient { 0 } else { excess / coefficient };
-                excess -= steps * coefficient;
-                why.push(x.at_least(min - steps));
-            }
+            Term { coefficient, x }.blame(min, &mut excess, why);
         }
     }
 }

@@ -46,6 +46,20 @@ impl<N: Number> Term<N> {
     pub(super) fn steps(&self, slack: N) -> N {
         if self.coefficient.is_one() { slack } else { slack / self.coefficient }
     }
+
+    /// Adds its lower bound `min` to a reason, weakened or left out as far as `excess` can pay for.
+    #[inline(always)]
+    pub(super) fn blame(self, min: i64, excess: &mut N, why: &mut Why) {
+        let Self { coefficient, x } = self;
+        let gained = coefficient * N::from(min - why.root_min(x));
+        if gained <= *excess {
+            *excess -= gained;
+        } else {
+            let steps = if *excess < coefficient { N::zero() } else { *excess / coefficient };
+            *excess -= steps * coefficient;
+            why.push(x.at_least(min - steps.narrow()));
+        }
+    }
 }
 
 /// A lazy reason's data: which side of an equation it is about, and whether a term was pruned or the sum refuted.
@@ -74,16 +88,17 @@ impl<N: Number> Terms<N> {
     /// Given how far the sum may rise from its least and fall from its greatest value, settles the constraint if that
     /// or its condition is enough to. `None` means that it is time to prune. `data` completes a lazy reason's flags.
     #[inline(always)]
-    pub(super) fn settle(
+    pub(super) fn settle<C: Context>(
         &self,
-        cx: &mut impl Context,
+        cx: &mut C,
         rise: N,
         fall: N,
-        data: impl Fn(u64) -> u64,
+        data: impl Fn(&C, u64) -> u64,
     ) -> Option<Result<Status, Conflict>> {
         if rise < N::zero() || fall < N::zero() {
             let side = if rise < N::zero() { BELOW } else { ABOVE };
-            return Some(cx.infer(!self.when, Lazy(data(side | REFUTED))).map(|()| Status::Entailed));
+            let reason = Lazy(data(cx, side | REFUTED));
+            return Some(cx.infer(!self.when, reason).map(|()| Status::Entailed));
         }
         (!cx.holds(self.when))
             .then(|| Ok(if cx.holds(!self.when) { Status::Entailed } else { Status::Fixpoint }))
@@ -99,15 +114,7 @@ impl<N: Number> Terms<N> {
         }
         // Small terms come last, and dropping them first shortens the reason most.
         for (coefficient, x) in self.list.iter().rev().map(oriented).filter(|&(_, x)| !is_pruned(x)) {
-            let (min, root) = (why.min(x), why.root_min(x));
-            let gained = coefficient * N::from(min - root);
-            if gained <= excess {
-                excess -= gained;
-            } else {
-                let steps = if excess < coefficient { N::zero() } else { excess / coefficient };
-                excess -= steps * coefficient;
-                why.push(x.at_least(min - steps.narrow()));
-            }
+            Term { coefficient, x }.blame(why.min(x), &mut excess, why);
         }
         why.extend((data & REFUTED == 0 && self.when != Atom::TRUE).then_some(self.when));
     }
