@@ -45,8 +45,7 @@ pub(super) struct Parts {
     on_change: Vec<(u32, Watcher)>,
     on_literal: Vec<(u32, Watcher)>,
     sums: Vec<SumWatcher>,
-    /// Skipping idle runs changes the order of the others, and so which constraint a textbook heuristic blames.
-    skips_idle_sums: bool,
+    pub(super) is_learning: bool,
     subscriptions: Subscriptions,
     /// For each variable, one more than the last propagator that subscribed to it.
     last_subscriber: Vec<u32>,
@@ -76,7 +75,8 @@ impl Parts {
         // A propagator that is told what changed does not pass over all its variables.
         let cost = 12 + if changed.is_empty() { 2 * subscriptions.triggers.len() as u32 } else { 8 };
         subscriptions.triggers.extend(guards.iter().map(|&guard| (Trigger::Holds(guard), UNTAGGED)));
-        let sum = subscriptions.short_sum.take().filter(|_| self.skips_idle_sums && guards.is_empty());
+        // Skipping idle runs changes the order of the others, and so which constraint a textbook heuristic blames.
+        let sum = subscriptions.short_sum.take().filter(|_| self.is_learning && guards.is_empty());
         let sum = sum.and_then(|sum| SumWatcher::new(&sum, propagator, &mut self.state));
         self.sums.extend(sum);
         for &(trigger, tag) in &subscriptions.triggers {
@@ -129,7 +129,7 @@ impl Engine {
         let mut parts = Parts::default();
         parts.agenda.queue.custom = queue;
         parts.state.limits = limits;
-        parts.skips_idle_sums = is_learning;
+        parts.is_learning = is_learning;
         parts.log = keeps_log.then(Box::default);
         parts.state.domains.reserve(model.0.domains.len());
         for values in &model.0.domains {
@@ -142,7 +142,6 @@ impl Engine {
             owner: ConstraintId(0),
             current,
             strength,
-            is_learning,
             is_hasty,
             guards: Vec::new(),
             posted: 0,

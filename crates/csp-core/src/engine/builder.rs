@@ -54,7 +54,6 @@ pub struct Builder {
     pub(super) owner: ConstraintId,
     pub(super) current: Arc<dyn Constraint>,
     pub(super) strength: Option<Strength>,
-    pub(super) is_learning: bool,
     pub(super) is_hasty: bool,
     /// What is posted now applies only where all these hold.
     pub(super) guards: Vec<Atom>,
@@ -83,7 +82,7 @@ impl Builder {
 
     /// Whether this engine learns clauses. Only a choice between encodings needs to know.
     pub fn is_learning(&self) -> bool {
-        self.is_learning
+        self.parts.is_learning
     }
 
     /// Whether this engine makes many short searches, and so would rather do without costly pruning over many variables.

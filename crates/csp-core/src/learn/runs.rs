@@ -23,7 +23,7 @@ pub(crate) struct Runs {
     /// Its number among the learners that share clauses.
     author: usize,
     /// A variable from here on may mean something else to another learner.
-    pub(crate) first_unshared: usize,
+    first_unshared: usize,
     clauses_read: usize,
     /// Blocks each solution, to find the next.
     pub(crate) enumerates: bool,
@@ -38,12 +38,12 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    pub(crate) fn new(learner: Learner, exchange: Arc<Exchange>) -> Self {
+    pub(crate) fn new(learner: Learner, exchange: Arc<Exchange>, first_unshared: usize) -> Self {
         Self {
             learner,
             author: exchange.new_author(),
             exchange,
-            first_unshared: 0,
+            first_unshared,
             clauses_read: 0,
             enumerates: false,
             is_mid_run: false,
@@ -52,11 +52,6 @@ impl Runs {
             stride: Stride::default(),
             failed_assumptions: Vec::new(),
         }
-    }
-
-    /// For learners that were built alike: they agree on the constraints' own variables too.
-    pub(crate) fn share_inner_vars(&mut self) {
-        self.first_unshared = self.learner.engine.first_private_var;
     }
 
     /// Searches under `assumptions` from now on, keeping what was learned.

@@ -52,7 +52,7 @@ impl Hinted {
             .iter_mut()
             .filter(|stage| !stage.branching.is_two_way())
             .for_each(|stage| stage.branching = crate::Binary.into());
-        let learner = Some(Runs::new(Learner::new(engine, plan, None), task.brief.exchange.clone()));
+        let learner = Some(Runs::new(Learner::new(engine, plan, None), task.brief.exchange.clone(), 0));
         let driver =
             Keeping { values: hint.iter().map(|&(x, value)| x.equals(value)).collect(), conflicts: 0 };
         Ok(Self { task: task.clone(), learner, driver, spent: Stats::default(), then })

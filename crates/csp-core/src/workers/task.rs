@@ -193,8 +193,10 @@ impl Task {
     /// This thread's learning loop. Every thread builds it from the same model in the same way, so they can share clauses.
     pub(crate) fn learner(&self) -> Result<Runs, ModelError> {
         let (brief, instance) = (&self.brief, self.instance(true)?);
-        let mut runs = self.private_learner(instance, self.audit(instance)?)?;
-        runs.share_inner_vars();
+        let (audit, engine) = (self.audit(instance)?, instance.engine(true)?);
+        let first_unshared = engine.first_private_var;
+        let learner = Learner::new(engine, self.plan(instance), audit);
+        let mut runs = Runs::new(learner, brief.exchange.clone(), first_unshared);
         runs.enumerates = !brief.query.seeks_one();
         Ok(runs)
     }
@@ -206,9 +208,7 @@ impl Task {
         audit: Option<Audit>,
     ) -> Result<Runs, ModelError> {
         let learner = Learner::new(instance.engine(true)?, self.plan(instance), audit);
-        let mut runs = Runs::new(learner, self.brief.exchange.clone());
-        runs.first_unshared = self.model().0.domains.len();
-        Ok(runs)
+        Ok(Runs::new(learner, self.brief.exchange.clone(), self.model().0.domains.len()))
     }
 
     /// In the debug mode, what checks a learner's reasons against `instance`.
