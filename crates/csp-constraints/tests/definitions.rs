@@ -156,6 +156,14 @@ fn elements() {
     check(Check::new(2), |x, _| element(Vec::<IntVar>::new(), x[0], x[1]));
 }
 
+/// Such a look-up keeps its positions in several words.
+#[test]
+fn long_arrays_of_constants() {
+    check(Check::over([-1..=140, 0..=99]).claims(Strength::Domain).without_extremes(), |x, random| {
+        element((0..135).map(|_| random.random_range(0..100)).collect::<Vec<i64>>(), x[0], x[1])
+    });
+}
+
 #[test]
 fn all_different_at_each_strength() {
     check(Check::over(vec![3..=7; 5]).claims(Strength::Domain), |x, _| all_different(x.to_vec()));
