@@ -169,6 +169,10 @@ impl Walk {
         self.has_news
     }
 
+    pub(crate) fn best_cost(&self) -> Option<i64> {
+        self.best_cost
+    }
+
     pub(crate) fn take_solution(&mut self) -> Solution {
         self.has_news = false;
         self.network.work += 2 * self.views.len() as u64;

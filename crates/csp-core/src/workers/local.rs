@@ -11,9 +11,13 @@ use crate::{ModelError, Stop};
 /// Each solution is checked against the whole model, so after one it searches for this much work for each unit of the
 /// model's size before it reports the next.
 const WORK_BETWEEN_REPORTS: u64 = 100;
+/// One that closes this share of the gap is reported at once.
+const LEAP: f64 = 0.2;
 /// Its merit while no worker has a solution: for so many head starts of its own work, and in the end.
 const MERIT_WITHOUT_SOLUTION: (f64, f64) = (3.0, 0.6);
 const PATIENT_HEAD_STARTS: f64 = 4.0;
+/// Its merit while it holds a better solution back, for which the scheduler can't reward it.
+const MERIT_WITH_NEWS: f64 = 8.0;
 /// Its merit on a model that gives it no slope to follow.
 const MERIT_IF_BLIND: f64 = 0.02;
 
@@ -93,7 +97,13 @@ impl Search for Walking {
             walk.step();
             self.moves += 1;
         }
-        if walk.has_news() && (walk.work() >= self.last_report.1 || self.moves == last_move) {
+        let is_leap = |((own, best), bound): ((i64, i64), i64)| {
+            best as f64 - own as f64 > LEAP * (best as f64 - bound as f64)
+        };
+        let is_due = walk.work() >= self.last_report.1
+            || self.moves == last_move
+            || walk.best_cost().zip(self.task.best_cost()).zip(self.task.lower_bound()).is_some_and(is_leap);
+        if walk.has_news() && is_due {
             self.last_report = (self.moves, walk.work() + WORK_BETWEEN_REPORTS * self.task.model().size());
             Turn::Found(walk.take_solution())
         } else if self.moves == last_move {
@@ -110,6 +120,7 @@ impl Search for Walking {
     fn merit(&mut self, standing: &Standing) -> f64 {
         match &self.walk {
             Some(walk) if walk.is_blind => MERIT_IF_BLIND,
+            Some(walk) if walk.has_news() => MERIT_WITH_NEWS,
             Some(walk) if self.task.best_cost().is_none() => {
                 let (first, last) = MERIT_WITHOUT_SOLUTION;
                 (first * PATIENT_HEAD_STARTS * self.task.head_start() as f64 / (walk.work() + 1) as f64)
