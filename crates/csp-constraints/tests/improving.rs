@@ -123,3 +123,51 @@ fn local_search_follows_tables_of_distances() {
     minimize(&mut model, lengths.iter().sum());
     assert!(reaches(&model, Local::default(), 9));
 }
+
+fn greedy_objective(model: &Model) -> Option<i64> {
+    let mut cheapest = Plain::default();
+    cheapest.order = PlainOrder::Cheapest;
+    Solver::new(model).workers([cheapest.into()]).best().unwrap().objective
+}
+
+#[test]
+fn the_greedy_dive_takes_the_cheapest_pairs() {
+    let (n, mut random, mut model) = (30, Pcg64Mcg::seed_from_u64(3), Model::new());
+    let prices: Vec<i64> = (0..n * n).map(|_| random.random_range(0..1_000_000)).collect();
+    let takes = model.int_vars(n * n, 0..=1);
+    for line in 0..n {
+        model.post(takes[n * line..][..n].iter().sum::<Sum>().equal_to(1));
+        model.post(takes[line..].iter().step_by(n).sum::<Sum>().equal_to(1));
+    }
+    let cost = model.int_var(0..=100_000_000);
+    model.post(Sum::weighted(prices.iter().copied().zip(takes)).equal_to(cost));
+    model.minimize(cost);
+
+    let (mut open, mut total) = (Vec::from_iter(0..n * n), 0);
+    while let Some(&taken) = open.iter().min_by_key(|&&pair| prices[pair]) {
+        total += prices[taken];
+        open.retain(|pair| pair / n != taken / n && pair % n != taken % n);
+    }
+    assert_eq!(greedy_objective(&model), Some(total));
+}
+
+#[test]
+fn the_greedy_dive_packs_by_worth_for_the_weight() {
+    let (mut random, mut model) = (Pcg64Mcg::seed_from_u64(4), Model::new());
+    let mut items: Vec<[i64; 2]> =
+        (0..200).map(|_| [(); 2].map(|()| random.random_range(1..10_000))).collect();
+    let (takes, worth, mut room) = (model.int_vars(200, 0..=1), model.int_var(0..=2_000_000), 300_000);
+    let sum = |part: usize| Sum::weighted(items.iter().map(|item| item[part]).zip(takes.iter().copied()));
+    model.post(sum(0).less_than(room + 1));
+    model.post(sum(1).equal_to(worth));
+    model.maximize(worth);
+
+    items.sort_by(|a, b| (a[0] * b[1]).cmp(&(b[0] * a[1])));
+    let mut total = 0;
+    for [weight, worth] in items {
+        if weight <= room {
+            (room, total) = (room - weight, total + worth);
+        }
+    }
+    assert_eq!(greedy_objective(&model), Some(total));
+}

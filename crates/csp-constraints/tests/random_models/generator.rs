@@ -203,10 +203,10 @@ impl Generator {
         (neighborhoods.conflicts, local.moves) = ([2, 50][self.below(2)], [5, 200][self.below(2)]);
         let (mut linear, mut cores) = (LinearRelaxation::default(), Cores::default());
         (linear.share, linear.delay, cores.share, cores.delay) = (share, delay, share, delay);
-        let (mut soft, mut earliest) = (neighborhoods.clone(), plain.clone());
-        (soft.soft, earliest.order) = (true, PlainOrder::Earliest);
+        let (mut soft, mut dive) = (neighborhoods.clone(), plain.clone());
+        (soft.soft, dive.order) = (true, [PlainOrder::Earliest, PlainOrder::Cheapest][self.below(2)]);
         let provers = [plain.into(), learning.into(), soft.into(), linear.into(), cores.into()];
-        let seekers = [local.into(), neighborhoods.into(), earliest.into()];
+        let seekers = [local.into(), neighborhoods.into(), dive.into()];
         provers.into_iter().chain(seekers).nth(self.below(kinds)).unwrap()
     }
 

@@ -70,6 +70,13 @@ impl Model {
         Some(ObjectiveTerms { terms: terms.filter(|term| term.0 != 0).collect(), ..sum })
     }
 
+    /// Those of these terms that can change, each with its weight, and turned so that less is better.
+    pub(crate) fn open_cost_terms(&self, definitions: &Definitions) -> Vec<(f64, IntVar)> {
+        let terms = self.expanded_objective_terms(definitions).into_iter().flat_map(|sum| sum.terms);
+        let open = terms.filter(|term| self.0.domains[term.1.index()].len() > 1);
+        open.map(|(weight, x)| (weight.unsigned_abs() as f64, if weight > 0 { x } else { -x })).collect()
+    }
+
     /// The terms of the objective, if there is one. Every front end states a sum to optimise as a variable and a
     /// linear equation, so they are read from there: from the longest equation, if several give the variable a value.
     pub fn objective_terms(&self) -> Option<ObjectiveTerms> {

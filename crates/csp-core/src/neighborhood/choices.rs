@@ -48,7 +48,7 @@ impl Choices {
         if !plan.has_own_order || 4 * vars.iter().filter(|x| !is_defined(x)).count() >= vars.len() {
             vars.extract_if(.., |x| is_defined(x)).for_each(|x| is_choice[x.index()] = false);
         }
-        let cost_terms = cost_terms(model, &definitions);
+        let cost_terms = model.open_cost_terms(&definitions);
         let mut families = FxHashMap::<_, Vec<_>>::default();
         for id in model.constraints().filter(|&id| model.scope(id).len() > 2) {
             families.entry((model.constraint(id).name(), model.scope(id).len())).or_default().push(id);
@@ -173,11 +173,4 @@ impl Choices {
             }
         }
     }
-}
-
-/// The terms of the cost that can change, each turned so that less is better.
-fn cost_terms(model: &Model, definitions: &Definitions) -> Vec<(f64, IntVar)> {
-    let terms = model.expanded_objective_terms(definitions).into_iter().flat_map(|sum| sum.terms);
-    let open = terms.filter(|term| model.0.domains[term.1.index()].len() > 1);
-    open.map(|(weight, x)| (weight.unsigned_abs() as f64, if weight > 0 { x } else { -x })).collect()
 }

@@ -36,6 +36,7 @@
 //! ```
 
 mod cores;
+mod dive;
 mod learning;
 mod linear;
 mod local;
@@ -149,7 +150,7 @@ pub trait Search: Send {
 /// ```
 /// let workers = csp_core::workers::usual(&csp_core::Model::new(), false);
 /// let names: Vec<_> = workers.iter().map(|worker| worker.name()).collect();
-/// assert_eq!(names[..4], ["plain", "plain", "local", "learning"]);
+/// assert_eq!(names[..5], ["plain", "plain", "plain", "local", "learning"]);
 /// ```
 pub fn usual(model: &Model, has_own_order: bool) -> Vec<Box<dyn Worker>> {
     // A model's own order is usually the better guess. The shares were tuned on the MiniZinc benchmarks.
@@ -161,6 +162,7 @@ pub fn usual(model: &Model, has_own_order: bool) -> Vec<Box<dyn Worker>> {
     vec![
         Plain { share: first, ..Plain::default() }.into(),
         Plain { order: PlainOrder::Earliest, share: 20.0, delay: 1.0 }.into(),
+        Plain { order: PlainOrder::Cheapest, share: 20.0, delay: 1.0 }.into(),
         Local::default().into(),
         Learning::default().into(),
         Learning { order: Order::Model, share: 0.5, delay: 3.0, ..Learning::default() }.into(),

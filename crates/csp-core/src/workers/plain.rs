@@ -6,11 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::merit::Steps;
-use super::{Effort, Instance, Role, Search, Standing, Started, Task, Turn, Worker};
-use crate::engine::{Engine, Setup};
-use crate::neighborhood::Tasks;
+use super::{Effort, Role, Search, Standing, Started, Task, Turn, Worker, dive};
 use crate::search::{Runner, Tree};
-use crate::{DomWdeg, InputOrder, ModelError, SmallestValue, Stage, Stats, Stop};
+use crate::{DomWdeg, InputOrder, ModelError, Stats};
 
 /// Merit by the work that is left, as a multiple of all the work so far.
 const BY_WORK_LEFT: Steps<2> = Steps(4.0, [(4.0, 1.5), (200.0, 0.5)]);
@@ -23,8 +21,6 @@ const PATIENT_WORK: f64 = 4e7;
 const DECAY_EXPONENT: f64 = 1.5;
 const LASTING_BY_WORK_LEFT: Steps<2> = Steps(3.0, [(4.0, 1.0), (200.0, 0.5)]);
 const LASTING_BY_BLAME: Steps<2> = Steps(0.05, [(0.65, 0.15), (0.9, 0.5)]);
-/// A dive for a first schedule ends after this many failures, and one for every few nodes.
-const FIRST_FAILURES: u64 = 100;
 
 /// Which order plain search follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +34,8 @@ pub enum PlainOrder {
     Other,
     /// The task that can start first, with cheap propagators. It builds a first schedule, and then steps aside.
     Earliest,
+    /// The terms of the objective, each at its best. It builds one greedy solution, and then steps aside.
+    Cheapest,
 }
 
 /// Depth-first search without learning.
@@ -62,8 +60,10 @@ impl Default for Plain {
 impl Worker for Plain {
     fn start(&self, task: &Task) -> Result<Started, ModelError> {
         let instance = task.instance(self.delay > 0.0)?;
-        if self.order == PlainOrder::Earliest {
-            return start_scheduling(task, instance);
+        match self.order {
+            PlainOrder::Earliest => return dive::start(task, instance, dive::earliest(&instance.model)),
+            PlainOrder::Cheapest => return dive::start(task, instance, dive::cheapest(&instance.model)),
+            PlainOrder::Model | PlainOrder::Other => {}
         }
         let mut plan = task.plan(instance);
         for stage in plan.stages.iter_mut().filter(|_| self.order == PlainOrder::Other) {
@@ -76,51 +76,13 @@ impl Worker for Plain {
     }
 
     fn role(&self) -> Role {
+        let (share, delay, needs_cost) = (self.share, self.delay, self.order == PlainOrder::Cheapest);
         // It finds better solutions a step at a time, which is no sign that it will get far.
-        Role { share: self.share, delay: self.delay, reward: 0.0, is_copied: false, ..Role::default() }
+        Role { share, delay, needs_cost, reward: 0.0, is_copied: false, ..Role::default() }
     }
 
     fn name(&self) -> &str {
         "plain"
-    }
-}
-
-fn start_scheduling(task: &Task, instance: &Instance) -> Result<Started, ModelError> {
-    let tasks = Tasks::new(&instance.model);
-    let is_needed = !tasks.starts.is_empty();
-    let build = || {
-        let mut plan = task.plan(instance);
-        plan.put_first(Stage::new(tasks.starts).variable_order(SmallestValue::default()));
-        let engine = Engine::new(&instance.model, Setup { is_hasty: true, ..instance.setup.clone() })?;
-        Ok(Tree::new(engine, plan, None, task.brief.exchange.clone()))
-    };
-    Ok(Started::Search(Box::new(Scheduling(is_needed.then(build).transpose()?))))
-}
-
-/// One dive, unless there is nothing to schedule.
-struct Scheduling(Option<Tree>);
-
-impl Search for Scheduling {
-    fn advance(&mut self, budget: Effort) -> Turn {
-        let is_diving = |tree: &&mut Tree| {
-            let Stats { solutions, failures, nodes, .. } = tree.stats();
-            solutions == 0 && failures <= nodes / 4 + FIRST_FAILURES
-        };
-        let Some(tree) = self.0.as_mut().filter(is_diving) else { return Turn::Stopped(Stop::NodeLimit) };
-        tree.node_limit = tree.nodes().saturating_add(budget.nodes);
-        tree.search(budget.work)
-    }
-
-    fn effort(&self) -> Option<Effort> {
-        Some(
-            self.0
-                .as_ref()
-                .map_or(Effort::default(), |tree| Effort { work: tree.effort(), nodes: tree.nodes() }),
-        )
-    }
-
-    fn stats(&self) -> Stats {
-        self.0.as_ref().map(Tree::stats).unwrap_or_default()
     }
 }
 
