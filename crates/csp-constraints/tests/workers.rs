@@ -266,3 +266,54 @@ fn cores_see_through_subtotals() {
     let best = Solver::new(&model).workers([Cores::default().into()]).node_limit(20_000).best().unwrap();
     assert_eq!((best.complete, best.objective), (true, Some(160)));
 }
+
+/// Notes each thread that it starts on, and gives up after a turn that is long enough for threads to start.
+#[derive(Clone)]
+struct Visitor {
+    name: &'static str,
+    is_copied: bool,
+    visits: Arc<Mutex<Vec<(&'static str, usize)>>>,
+}
+
+impl Worker for Visitor {
+    fn start(&self, task: &Task) -> Result<Started, ModelError> {
+        self.visits.lock().unwrap().push((self.name, task.thread()));
+        Ok(Started::Search(Box::new(Scripted::new(Turn::Paused))))
+    }
+
+    fn role(&self) -> Role {
+        let mut role = Role::default();
+        role.is_copied = self.is_copied;
+        role
+    }
+
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+fn visits(solver: Solver, workers: &[(&'static str, bool)]) -> Vec<(&'static str, usize)> {
+    let visits = Arc::<Mutex<Vec<_>>>::default();
+    let visitor = |&(name, is_copied)| Visitor { name, is_copied, visits: visits.clone() }.into();
+    solver.workers(workers.iter().map(visitor)).first().unwrap();
+    let mut visits = visits.lock().unwrap().clone();
+    visits.sort_unstable();
+    visits
+}
+
+#[test]
+fn workers_take_no_more_threads_than_there_are_cores() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let solver = Solver::new(&two_different().0).threads(cores + 3);
+    assert_eq!(visits(solver, &[("each", true)]), Vec::from_iter((0..cores).map(|thread| ("each", thread))));
+}
+
+#[test]
+fn uncopied_workers_are_dealt_out_by_name() {
+    let solver = Solver::new(&two_different().0).audit(true).threads(2);
+    let workers = [("a", false), ("a", false), ("each", true), ("b", false), ("a", false), ("c", false)];
+    assert_eq!(
+        visits(solver, &workers),
+        [("a", 0), ("a", 0), ("a", 0), ("b", 1), ("c", 0), ("each", 0), ("each", 1)]
+    );
+}

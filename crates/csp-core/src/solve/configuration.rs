@@ -163,12 +163,13 @@ impl<'a> Configuration<'a> {
         let has_workers = matches!(self.method, Method::Free | Method::Learning) && self.query.seeks_one();
         let is_repeatable =
             self.query == Query::Count || self.query != Query::Best && !self.plan.has_history();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         match solver.threads {
             _ if solver.observer.is_some() || solver.node_limit.is_some() => 1,
+            // Workers don't divide the work, so one more thread than cores only slows the one that will finish.
+            Some(count @ 2..) if has_workers && !solver.audits => count.min(cores()),
             Some(count) if self.is_one_tree() || has_workers => count,
-            None if self.is_one_tree() && is_repeatable => {
-                std::thread::available_parallelism().map_or(1, usize::from)
-            }
+            None if self.is_one_tree() && is_repeatable => cores(),
             _ => 1,
         }
     }

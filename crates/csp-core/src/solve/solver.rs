@@ -272,8 +272,8 @@ impl Solver {
     }
 
     /// Uses up to `count` threads. Plain search shares its tree among them; free search and learning run their workers
-    /// on each for `first` and `best`, whose answer may then differ between runs. An observer, a node limit, and otherwise
-    /// learning or restarts keep a search on one thread.
+    /// on each for `first` and `best`, whose answer may then differ between runs. They take no more threads than there are
+    /// cores, unless audited. An observer, a node limit, and otherwise learning or restarts keep a search on one thread.
     pub fn threads(mut self, count: usize) -> Self {
         self.threads = Some(count);
         self

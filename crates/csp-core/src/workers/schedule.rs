@@ -64,9 +64,9 @@ pub struct Schedule {
     pub success_gain: f64,
     /// How far a turn without one moves it toward 0.
     pub success_decay: f64,
-    /// With several threads, the workers that are not copied all run on the first, with their shares multiplied by this.
+    /// With several threads, the workers that are not copied are dealt out by name, and their shares multiplied by this.
     pub uncopied_boost: f64,
-    /// On each further thread the next copied worker in the list leads, with at least this share.
+    /// On each further thread the next copied worker leads, with at least this share. Those that learn come first.
     pub lead_share: f64,
 }
 
@@ -77,7 +77,7 @@ impl Default for Schedule {
             head_start_per_size: 128,
             success_gain: 0.3,
             success_decay: 0.05,
-            uncopied_boost: 8.0,
+            uncopied_boost: 4.0,
             lead_share: 2.0,
         }
     }

@@ -1,5 +1,6 @@
 //! Deals the workers out to threads, each with a scheduler of its own. The first to finish ends them all.
 
+use std::collections::HashSet;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -38,14 +39,21 @@ pub(crate) fn start_workers(task: &Task, workers: &[Box<dyn Worker>]) -> Result<
 /// The members of one thread. See [`Schedule`](super::Schedule) for the rule.
 fn deal(workers: &[Box<dyn Worker>], task: &Task) -> Vec<Member> {
     let (thread, threads, schedule) = (task.thread(), task.brief.threads, task.schedule());
-    let copied: Vec<usize> = (0..workers.len()).filter(|&at| workers[at].role().is_copied).collect();
+    let (mut copied, uncopied): (Vec<usize>, Vec<usize>) =
+        (0..workers.len()).partition(|&at| workers[at].role().is_copied);
+    // Those that learn lead first, since their clauses help every thread.
+    copied.sort_by_key(|&at| !workers[at].role().learns);
+    let (mut names, mut seen) =
+        (Vec::from_iter(uncopied.iter().map(|&at| workers[at].name())), HashSet::new());
+    names.retain(|&name| seen.insert(name));
     let lead = thread.checked_sub(1).and_then(|earlier| copied.get(earlier % copied.len().max(1)));
     let member = |at: usize| {
         let mut role = workers[at].role();
         if lead == Some(&at) {
             role.share = role.share.max(schedule.lead_share);
         } else if !role.is_copied && threads > 1 {
-            let home = if copied.is_empty() { at % threads } else { 0 };
+            let by_name = names.iter().position(|&name| name == workers[at].name());
+            let home = by_name.filter(|_| !copied.is_empty()).unwrap_or(at) % threads;
             role.share = (home == thread).then_some(role.share * schedule.uncopied_boost)?;
         }
         // A delay saves building an engine that an easy problem does not need. Further threads start later anyway.
